@@ -15,7 +15,8 @@ n, seed                     Points per unit volume, and the seed of the sample.
 nominal_delta, h            (log n / n)^{1/d} or the grid's spacing, and the bandwidth that it sets.
 vertices, edges, labeled    Counts for the graph.
 resolution                  The cloud's Hausdorff distance (2.4) from the domain.
-delta                       δₙ of (2.5): the resolution or, if larger, the labels' offset.
+delta                       δₙ of (2.5): the resolution or, if larger, the labels' offset, which
+                            is ``inf`` if no vertex is labelled.
 eps                         The least ε that Assumption 4 admits, or ``inf``.
 covered                     How many vertices lie more than 2ε + 3δₙ from the sites even in a
                             straight line, so that Theorem 5.13 applies to them.

@@ -120,7 +120,8 @@ def _row(fields: list[str]) -> Row:
         except ValueError:
             raise ValueError(f"{name} must be a plain {kind.__name__}, not {field!r}") from None
     for name in ("nominal_delta", "h", "resolution", "delta"):
-        as_positive(row[name], name)
+        if name != "delta" or row["labeled"]:  # With no label, δₙ is infinite.
+            as_positive(row[name], name)
     if row["status"] != ("disconnected" if math.isnan(row["error"]) else "ok"):
         raise ValueError(f"the status {row['status']!r} does not fit the error {row['error']}")
     return row

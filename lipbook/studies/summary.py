@@ -16,13 +16,15 @@ _AVERAGED = ["nominal_delta", "h", "vertices", "edges", "resolution", "delta", "
 def means(trials: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each setting and size, with the means of its trials.
 
-    ``trials`` counts them all, ``disconnected`` those that have no error to average, and
-    ``admissible`` those in which some ε satisfies Assumption 4. ``eps`` is the least such ε, and
-    ``covered`` the most vertices covered, in any trial. ``std`` is the error's standard deviation,
-    and ``low`` to ``high`` is Student's 95% interval for its mean.
+    ``trials`` counts them all, ``disconnected`` those that are left out of ``error`` and ``delta``,
+    and ``admissible`` those in which some ε satisfies Assumption 4. ``eps`` is the least such ε,
+    and ``covered`` the most vertices covered, in any trial. ``std`` is the error's standard
+    deviation, and ``low`` to ``high`` is Student's 95% interval for its mean.
     """
+    lost = trials["status"] != "ok"
     table = (
-        trials.assign(disconnected=trials["status"] != "ok", admissible=trials["eps"] < np.inf)
+        trials.assign(disconnected=lost, admissible=trials["eps"] < np.inf)
+        .assign(delta=trials["delta"].mask(lost))
         .groupby([*SETTING, "n"], as_index=False)
         .agg(
             trials=("seed", "size"),

@@ -14,7 +14,7 @@ from lipbook._checks import Floats, Indices
 from lipbook.graphs import Graph, as_function, as_vertices, geometric_graph, graph_distance
 from lipbook.solver import solve
 from lipbook.studies.settings import Study
-from lipbook.theory import smallest_eps
+from lipbook.theory.assumptions import hausdorff, smallest_eps
 
 Row = dict[str, Any]
 
@@ -55,8 +55,7 @@ def _on_graph(study: Study, points: Floats, resolution: float, keys: list[Key]) 
     for key in keys:
         chosen = study.labels[key.labels](points, study.sites, h)
         labeled = np.unique(as_vertices(chosen, len(points), f"the result of {key.labels}"))
-        offsets = [KDTree(points[labeled]).query(study.sites)[0], sites.query(points[labeled])[0]]
-        delta = float(np.concatenate(offsets).max(initial=resolution))
+        delta = max(float(resolution), hausdorff(points[labeled], study.sites))
         eps = float(smallest_eps(delta, h, eta, study.domain)) if len(labeled) else np.inf
         covered = (sites.query(points)[0] > 2 * eps + 3 * delta).sum() if eps < np.inf else 0
         start, solvable = time.process_time(), connected and len(labeled) > 0

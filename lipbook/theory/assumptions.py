@@ -163,7 +163,12 @@ def graph_resolution(
     a, b = (
         domain.require(as_points(s), "labelled points and sites") for s in (labeled_points, sites)
     )
-    return float(max(domain.resolution(points), *KDTree(a).query(b)[0], *KDTree(b).query(a)[0]))
+    return max(float(domain.resolution(points)), hausdorff(a, b))
+
+
+def hausdorff(a: Floats, b: Floats) -> float:
+    """Return the Hausdorff distance between two sets of points, which is ∞ if one is empty."""
+    return float(np.r_[KDTree(a).query(b)[0], KDTree(b).query(a)[0]].max())
 
 
 def lemma_5_5_applies(

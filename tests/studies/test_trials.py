@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 from scipy.spatial.distance import cdist
 
 import lipbook as lb
-from lipbook.studies import Study, means, rates, run, runner
+from lipbook.studies import Study, closest, means, rates, run, runner
 
 
 def quietly(study, jobs=1):
@@ -104,6 +104,17 @@ def test_disconnected_samples_are_counted():
 def test_a_sample_without_labels_is_counted():
     study = Study(labels=lambda points, sites, h: [], scalings=(3, 1), sizes=100, trials=1)
     assert set(quietly(study)["status"]) == {"disconnected"}
+
+
+def test_samples_without_labels_resume_and_leave_delta_finite(tmp_path):
+    def sometimes(points, sites, h):
+        return closest(points, sites, h) if len(points) % 2 else []
+
+    study = Study(kernels="constant", scalings=(4, 1), labels=sometimes, sizes=100, trials=8)
+    trials = run(study, tmp_path / "t.csv", jobs=1, progress=False)
+    assert set(trials["labeled"]) == {0, 4}
+    assert_frame_equal(run(study, tmp_path / "t.csv", jobs=1, progress=False), trials)
+    assert means(trials)["delta"][0] == pytest.approx(trials.query("labeled > 0")["delta"].mean())
 
 
 @pytest.mark.parametrize(
