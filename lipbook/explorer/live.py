@@ -1,6 +1,7 @@
 """Pictures under a running kernel."""
 
 import functools
+import gc
 from base64 import b64encode
 from html import escape
 
@@ -45,6 +46,11 @@ def widget(explorer: Explorer) -> ipywidgets.VBox:
             raise
 
     redraw()
+    # Discarded figures set off a full garbage collection every few moves. It would take longer than
+    # a drawing, mostly to visit imported modules, so exempt what exists until the next explorer.
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
     for slider in sliders:
         slider.observe(redraw, "index")
     return ipywidgets.VBox([*sliders, picture])
