@@ -138,6 +138,8 @@ def as_kernel(kernel: KernelLike) -> Kernel:
     """Return the :class:`Kernel` for a name ("constant", "gaussian", "singular") or a function."""
     if isinstance(kernel, Kernel):
         return kernel
+    if callable(kernel) and kernel in (constant, gaussian, singular):  # Named, but not called.
+        return _named(kernel.__name__)
     return _named(kernel) if isinstance(kernel, str) else Kernel(kernel)
 
 

@@ -9,7 +9,8 @@ A row depends only on its first nine fields, apart from ``seconds``.
 =========================== =======================================================================
 Column                      Meaning
 =========================== =======================================================================
-domain, exact, sites, cloud The problem, by name.
+domain, exact, sites, cloud The problem, by name. A `Domain` object or your own sites add a
+                            checksum.
 kernel, scaling, labels     The setting, by name. The pair (a, b) is written ``a*delta^b``.
 n, seed                     Points per unit volume, and the seed of the sample.
 nominal_delta, h            (log n / n)^{1/d} or the grid's spacing, and the bandwidth that it sets.

@@ -1,26 +1,20 @@
-"""Spread the trials of a study over workers, and resume from a file."""
+"""Run the trials of a study that its file does not hold yet."""
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import groupby, product
 
 import joblib
 import numpy as np
 import pandas as pd
-import psutil
 from tqdm import tqdm
 
-from lipbook._checks import as_count, require_memory
+from lipbook._checks import as_count
 from lipbook.studies.settings import Study
 from lipbook.studies.store import PROBLEM, Journal, as_table
 from lipbook.studies.trial import Key, Row, measure
-
-_BYTES_PER_ENTRY = 25  # The graph, and the solver's working copy of it.
-_BYTES_PER_VERTEX = 400
-_BYTES_PER_WORKER = 250e6
+from lipbook.studies.workers import peak_memory, workers
 
 
 def run(
@@ -38,11 +32,13 @@ def run(
     output
         A CSV file that receives the rows as they are finished. Trials that it holds already are not
         run again, so a study can be resumed, or extended by more trials, sizes or settings. First,
-        one stored row is recomputed for each kernel and label set, in case a function has changed.
+        one stored row is recomputed for each kernel, scaling and label set, in case a function
+        has changed.
     jobs
         The most processes to use; by default one for each core. Fewer run if memory is short.
     scheduler
-        The address of a Dask scheduler, whose workers then run the trials. They need lipbook.
+        The address of a Dask scheduler, whose workers then run the trials. They need lipbook, and
+        a restart after you edit a module that the study uses.
     progress
         Whether to show a progress bar.
 
@@ -71,10 +67,10 @@ def run(
         _require_same_settings(study, journal)
     probes, missing = _probes(done), [key for key in keys if key not in done]
     samples = [list(group) for _, group in groupby(missing, lambda key: key[:2])]
-    peak = max(_peak_memory(study, n) for n in {key.n for key in probes + missing})
+    peak = max(peak_memory(study, n) for n in {key.n for key in probes + missing})
     task = joblib.delayed(partial(measure, study))
 
-    with _workers(min(jobs, max(len(samples), 1)), scheduler, peak) as parallel:
+    with workers(min(jobs, max(len(samples), 1)), scheduler, peak) as parallel:
         for (row,) in list(parallel(task([key]) for key in probes)):
             _require_same_result(row, done[_key(row)], output)
         with tqdm(total=len(keys), initial=len(done), unit="trial", disable=not progress) as bar:
@@ -91,18 +87,15 @@ def _key(row: Row) -> Key:
 
 
 def _probes(done: dict[Key, Row]) -> list[Key]:
-    """Choose cheap stored trials that between them use every kernel and label set."""
-    probes: list[Key] = []
-    for key in sorted(done, key=lambda key: (done[key]["status"] != "ok", done[key]["edges"])):
-        if all(key.kernel != p.kernel for p in probes) or all(
-            key.labels != p.labels for p in probes
-        ):
-            probes.append(key)
-    return probes
+    """Choose each setting's cheapest trial that has an error, and so would show a change."""
+    probes: dict[tuple, Key] = {}
+    for key in sorted(done, key=lambda key: (not done[key]["error"] > 1e-9, done[key]["edges"])):
+        probes.setdefault(key[2:], key)
+    return list(probes.values())
 
 
-def _different(path: object, reason: str) -> ValueError:
-    return ValueError(f"{path} belongs to a different study: {reason}. Choose another file.")
+def _different(path: object, reason: str, advice: str = "Choose another file") -> ValueError:
+    return ValueError(f"{path} belongs to a different study: {reason}. {advice}.")
 
 
 def _require_same_settings(study: Study, journal: Journal) -> None:
@@ -113,7 +106,10 @@ def _require_same_settings(study: Study, journal: Journal) -> None:
     for row in journal.rows:
         for column, values in allowed.items():
             if row[column] not in values:
-                raise _different(journal.path, f"it has a trial with {column} = {row[column]!r}")
+                reason = f"it has a trial with {column} = {row[column]!r}"
+                if column in PROBLEM:
+                    raise _different(journal.path, reason)
+                raise _different(journal.path, reason, "Include that, or choose another file")
         if not math.isclose(row["h"], h := bandwidths[row["n"]][row["scaling"]], rel_tol=1e-6):
             raise _different(journal.path, f"{row['scaling']} gave h = {row['h']}, and now {h}")
 
@@ -125,40 +121,3 @@ def _require_same_result(new: Row, old: Row, path: object) -> None:
             trial = ", ".join(f"{name} = {value}" for name, value in _key(old)._asdict().items())
             change = f"had {column} = {old[column]}, and now has {new[column]}"
             raise _different(path, f"the trial with {trial} {change}")
-
-
-def _peak_memory(study: Study, n: int) -> float:
-    """Estimate the bytes that the densest graph of size n needs, with its solution."""
-    lower, upper = study.domain.bounds
-    draws = np.random.default_rng(0).uniform(lower, upper, (10_000, study.domain.dim))
-    vertices = n * np.prod(upper - lower) * study.domain.contains(draws).mean()
-    # The share of a ball that lies in the domain, on average over its centre.
-    rng, d, h = np.random.default_rng(0), study.domain.dim, max(study.bandwidths(n).values())
-    steps = rng.normal(size=(10_000, d + 2))
-    steps = h * steps[:, :d] / np.linalg.norm(steps, axis=1, keepdims=True)
-    inside = study.domain.contains(study.domain.sample(10_000, rng) + steps).mean() + 1e-4
-    degree = min(vertices, n * inside * h**d * math.pi ** (d / 2) / math.gamma(d / 2 + 1))
-    return float(vertices * (degree * _BYTES_PER_ENTRY + _BYTES_PER_VERTEX))
-
-
-@contextmanager
-def _workers(jobs: int, scheduler: str | None, peak: float) -> Iterator[joblib.Parallel]:
-    """Provide as many workers as have room for ``peak`` bytes each."""
-    parallel = partial(joblib.Parallel, return_as="generator_unordered", batch_size=1)
-    if scheduler is None:
-        require_memory(peak, "The largest trial", "Use smaller sizes or a smaller h.")
-        room = 0.8 * psutil.virtual_memory().available // (peak + _BYTES_PER_WORKER)
-        yield parallel(n_jobs=max(1, min(jobs, int(room))))
-        return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise ValueError('a scheduler needs Dask: pip install "dask[distributed]"') from error
-    with Client(scheduler) as client, joblib.parallel_config(backend="dask"):
-        for worker in client.scheduler_info(n_workers=-1)["workers"].values():
-            if 0 < (worker["memory_limit"] or 0) < peak * worker["nthreads"]:
-                raise ValueError(
-                    f"a trial needs about {peak / 1e9:.2g} GB, but a Dask worker has "
-                    f"{worker['memory_limit'] / 1e9:.2g} GB for {worker['nthreads']} thread(s)"
-                )
-        yield parallel(n_jobs=-1)

@@ -59,7 +59,7 @@ class Study:
     sites
         The points of 𝒪, shape (m, d). By default the star's tips for Aronsson's function, the
         sector's straight edges for the polar angle, one boundary point for distances, and otherwise
-        the whole boundary.
+        the whole boundary. Your own sites need an explicit ``exact``.
     kernels
         Names, `Kernel` objects or functions of t.
     scalings
@@ -101,24 +101,29 @@ class Study:
         cloud: str = "random",
     ) -> None:
         domain_name, self.domain = _choose("domain", domain, DOMAINS, domains.Domain)
+        if not isinstance(domain, str):
+            domain_name += f" #{_shape(self.domain):08x}"
         if exact is None:
+            if sites is not None:
+                raise ValueError("with your own sites, pass exact=, the AMLE of its values on them")
             exact = "polar_angle" if isinstance(self.domain, domains.AnnularSector) else "aronsson"
         exact_name, self.exact = _choose("exact solution", exact, EXACT)
-        if self.exact is polar_angle and self.domain.contains([0, 0]):
-            raise ValueError(f"the polar angle is singular at 0, which lies in the {domain_name}")
+        _require_solution(self.domain, self.exact)
         sites_name, self.sites = _sites(self.domain, self.exact, sites)
         cloud_name, self.grid = _choose("cloud", str(cloud), {"random": False, "grid": True})
         self.names = (domain_name, exact_name, sites_name, cloud_name)
 
-        pair = isinstance(scalings, tuple | list) and np.isscalar(next(iter(scalings), None))
-        self.scalings = _named(
-            "scalings", map(_scaling, _several([scalings] if pair else scalings))
-        )
+        listed = _several(scalings)
+        pair = listed and isinstance(listed[0], numbers.Real)
+        self.scalings = _named("scalings", map(_scaling, [listed] if pair else listed))
         self.kernels = _named("kernels", ((_name(k), k) for k in map(as_kernel, _several(kernels))))
         self.labels = _named("labels", (_choose("label set", x, LABELS) for x in _several(labels)))
-        self.sizes = sorted({as_count(n, "a size") for n in _several(sizes)})
-        if min(self.sizes, default=0) < 2:
-            raise ValueError(f"sizes must be one or more numbers from 2 up, not {self.sizes}")
+        whole = (int(n) if isinstance(n, float) and n.is_integer() else n for n in _several(sizes))
+        self.sizes = sorted({as_count(n, "a size") for n in whole})
+        if not self.sizes or self.sizes[0] < 2 or self.sizes[-1] > 2**60:
+            raise ValueError(
+                f"sizes must be one or more numbers from 2 up to 2⁶⁰, not {self.sizes}"
+            )
         if not isinstance(seed, numbers.Integral) or not 0 <= seed < 2**32:
             raise ValueError(f"seed must be a whole number from 0 to 2³² − 1, not {seed!r}")
         if as_count(trials, "trials") > 100_000:
@@ -161,6 +166,8 @@ def _choose(what: str, choice: Any, known: Mapping, kind: Any = Callable) -> tup
 
 
 def _several(items: Any) -> list:
+    if isinstance(items, Mapping):
+        raise ValueError(f"expected one choice or a list of them, not the dictionary {items}")
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
@@ -168,7 +175,10 @@ def _named(what: str, pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     pairs = list(pairs)
     if not pairs or len(dict(pairs)) < len(pairs):
         names = [name for name, _ in pairs]
-        raise ValueError(f"{what} must be one or more, with different names, not {names}")
+        raise ValueError(
+            f"{what} must be one or more, with different names, not {names}. "
+            "A function goes by its __name__, which def sets."
+        )
     return dict(pairs)
 
 
@@ -182,6 +192,25 @@ def _scaling(scaling: Any) -> tuple[str, Callable[[float], float]]:
         )
     a, b = pair.tolist()
     return f"{a:.15g}*delta^{b:.15g}", lambda delta: a * delta**b
+
+
+def _shape(domain: domains.Domain) -> int:
+    """Return a checksum that tells apart domains of one class, by the points that they contain."""
+    lower, upper = domain.bounds
+    probes = np.random.default_rng(0).uniform(lower, upper, (10_000, domain.dim))
+    return zlib.crc32(np.r_[lower, upper, domain.contains(probes)].astype("<f4").tobytes())
+
+
+def _require_solution(domain: domains.Domain, exact: Any) -> None:
+    if exact in (aronsson, polar_angle) and domain.dim != 2:
+        raise ValueError(f"{exact.__name__} is for the plane: pass your own exact= and sites=")
+    if exact is polar_angle:
+        cut = np.linspace([0, 0], [0, min(domain.bounds[0][1], 0)], 1000)
+        if domain.contains(cut).any():
+            raise ValueError(
+                "the polar angle is singular at 0 and jumps across the negative y-axis, "
+                "so the domain must avoid both"
+            )
 
 
 def _sites(domain: domains.Domain, exact: Any, sites: ArrayLike | None) -> tuple[str, Floats]:

@@ -91,10 +91,7 @@ def _parse(content: bytes, path: str | os.PathLike) -> tuple[list[Row], int]:
                 continue
             if header is None:
                 if (header := [field.lower() for field in fields]) != _HEADER:
-                    raise ValueError(
-                        f"this is not the header of a file of trials, which is {','.join(_HEADER)} "
-                        "(in UTF-8, with commas, and with nothing above it)"
-                    )
+                    raise ValueError(_wrong_header(header))
             elif line[-1] not in b"\r\n" and (
                 len(fields) < len(_HEADER) or fields[-1] in ("", "v")
             ):
@@ -106,6 +103,18 @@ def _parse(content: bytes, path: str | os.PathLike) -> tuple[list[Row], int]:
         except (ValueError, csv.Error) as error:
             raise ValueError(f"{path}, line {number}: {error}. The file is unchanged.") from error
     return list(rows.values()), len(content) if header else 0
+
+
+def _wrong_header(header: list[str]) -> str:
+    lacking, extra = set(_HEADER) - set(header), set(header) - set(_HEADER)
+    if 0 < len(lacking) + len(extra) <= 5:
+        faults = [f"lacks {name!r}" for name in sorted(lacking)]
+        faults += [f"has the unknown column {name!r}" for name in sorted(extra)]
+        return f"this is not the header that `run` wrote: it {', and '.join(faults)}"
+    return (
+        f"this is not the header of a file of trials, which is {','.join(_HEADER)} "
+        "(in UTF-8, with commas, and with nothing above it)"
+    )
 
 
 def _row(fields: list[str]) -> Row:

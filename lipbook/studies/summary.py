@@ -47,8 +47,11 @@ def rates(trials: pd.DataFrame, against: str = "nominal_delta", rng: Seed = 0) -
 
     The δ is the column ``against``: ``"nominal_delta"`` as in Section 6, the measured ``"delta"``,
     ``"resolution"`` or ``"h"``. ``low`` to ``high`` is a 95% bootstrap interval, from resampling
-    the trials of each size. It covers sampling error, and not a slope that changes with n. A rate
-    needs two sizes, and an interval two trials of each; otherwise they are NaN.
+    the trials of each size. It covers sampling error, and not a slope that changes with n.
+
+    ``sizes`` counts those in the fit. A size is left out if no trial has an error above rounding,
+    as when every vertex is labelled. A rate needs two sizes, and an interval two trials of each;
+    otherwise they are NaN.
 
     Examples
     --------
@@ -62,7 +65,9 @@ def rates(trials: pd.DataFrame, against: str = "nominal_delta", rng: Seed = 0) -
     rows = []
     for setting, group in trials.groupby(SETTING):
         solved = group[group["status"] == "ok"]
-        sizes = [size[[against, "error"]].to_numpy() for _, size in solved.groupby("n")]
+        rounding = solved["error_bound"].fillna(1e-12 * solved["h"])
+        visible = (solved["error"] > rounding).groupby(solved["n"]).transform("any").astype(bool)
+        sizes = [size[[against, "error"]].to_numpy() for _, size in solved[visible].groupby("n")]
         rate = low = high = np.nan
         if len(sizes) > 1:
             rate = float(_slope(np.array([size.mean(axis=0) for size in sizes])))
@@ -71,8 +76,9 @@ def rates(trials: pd.DataFrame, against: str = "nominal_delta", rng: Seed = 0) -
                 draw = np.random.default_rng(rng).choice
                 resampled = [draw(s, (_RESAMPLES, len(s) - 1)).mean(axis=1) for s in sizes]
                 low, high = np.quantile(_slope(np.array(resampled)), [0.025, 0.975])
-        rows.append((*setting, len(group), len(group) - len(solved), rate, low, high))
-    return pd.DataFrame(rows, columns=[*SETTING, "trials", "disconnected", "rate", "low", "high"])
+        rows.append((*setting, len(group), len(group) - len(solved), len(sizes), rate, low, high))
+    columns = [*SETTING, "trials", "disconnected", "sizes", "rate", "low", "high"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _slope(pairs: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ def test_stored_trials_are_kept_and_not_run_again(path, monkeypatch):
     [
         {"domain": "disc"},
         {"exact": "distance"},
-        {"sites": [[1, 0], [0, 1]]},
+        {"sites": [[1, 0], [0, 1]], "exact": "aronsson"},
         {"cloud": "grid"},
         {"kernels": "constant"},
         {"scalings": (3.0001, 1)},
@@ -93,8 +93,24 @@ def test_a_changed_function_of_the_same_name_is_noticed(tmp_path, option, make):
 
 
 @pytest.mark.parametrize(
+    "make",
+    [
+        # On the sparsest grid all edges are equally long, so the kernel has no effect.
+        lambda c: {"cloud": "grid", "kernels": lambda t: t**-c, "scalings": [(1.2, 1), (3, 1)]},
+        # In the smallest sample every vertex is labelled, so any function has no error.
+        lambda c: {"exact": lambda x: c * x[:, 0], "labels": "dilated", "sizes": [64, 512]},
+    ],
+)
+def test_a_change_that_the_smallest_graph_hides_is_noticed(tmp_path, make):
+    resume(tmp_path / "own.csv", domain="square", **make(0.1))
+    with pytest.raises(ValueError, match="belongs to a different study"):
+        resume(tmp_path / "own.csv", domain="square", **make(1.0))
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
     [
+        (lambda text: b"," + text.replace(b",format", b""), "lacks 'format', and has the unknown"),
         (lambda text: b"my notes", "line 1: this is not the header"),
         (lambda text: text.replace(b",", b";"), "with commas"),
         (lambda text: b"Title\n" + text, "nothing above it"),

@@ -13,7 +13,7 @@ def made_up(noise, trials, kernel="k", rng=0):
     """Errors with mean 3 δ^0.7, where the measured δ is the square root of the nominal one."""
     n = np.repeat([100, 200, 400, 800], trials)
     error = 3 * n**-0.7 * (1 + noise * np.random.default_rng(rng).normal(size=len(n)))
-    columns = {"n": n, "nominal_delta": 1 / n, "delta": n**-0.5, "error": error}
+    columns = {"n": n, "nominal_delta": 1 / n, "delta": n**-0.5, "error": error, "error_bound": 0}
     return pd.DataFrame(dict.fromkeys(COLUMNS, 1) | columns | {"kernel": kernel, "status": "ok"})
 
 

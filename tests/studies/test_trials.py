@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 from scipy.spatial.distance import cdist
 
 import lipbook as lb
-from lipbook.studies import Study, closest, means, rates, run, runner
+from lipbook.studies import Study, closest, means, rates, run
 
 
 def quietly(study, jobs=1):
@@ -62,9 +62,32 @@ def test_own_domain_solution_kernel_scaling_and_labels():
     options = {"kernels": inverse, "scalings": wide, "labels": ends, "sizes": 100, "trials": 2}
     trials = quietly(Study(lb.domains.Box(0, 1), line, sites=[0, 1], **options))
     names = trials.loc[0, ["domain", "exact", "kernel", "scaling", "labels"]]
-    assert names.tolist() == ["Box", "line", "inverse", "wide", "ends"]
+    assert [name.split()[0] for name in names] == ["Box", "line", "inverse", "wide", "ends"]
     assert trials["h"][0] == pytest.approx(5 * np.log(100) / 100)
     assert trials["error"].max() < 1e-12  # With Euclidean edge lengths, a line is ∞-harmonic.
+
+
+def test_rounding_errors_have_no_rate():
+    options = {"sites": [0, 1], "kernels": "singular", "scalings": (5, 1), "trials": 3}
+    study = Study(lb.domains.Box(0, 1), lambda x: 3 * x[:, 0] + 1, sizes=[100, 300], **options)
+    (fit,) = rates(run(study, jobs=1, progress=False)).itertuples()
+    assert fit.sizes == 0
+    assert np.isnan(fit.rate)
+
+
+def test_a_size_with_every_vertex_labelled_is_left_out_of_the_rate():
+    options = {"kernels": "constant", "scalings": (3, 1), "labels": "dilated", "trials": 2}
+    trials = quietly(Study("square", sizes=[64, 512, 1024], **options))
+    assert trials.query("n == 64").eval("labeled == vertices").all()
+    (fit,) = rates(trials).itertuples()
+    assert (fit.sizes, fit.rate) == (2, rates(trials.query("n > 64"))["rate"].item())
+
+
+def test_choices_as_numpy_gives_them():
+    study = Study(
+        kernels=lb.kernels.gaussian, scalings=np.array([3, 1]), sizes=np.logspace(2, 3, 2)
+    )
+    assert [*study.kernels, *study.scalings, *study.sizes] == ["gaussian", "3*delta^1", 100, 1000]
 
 
 def test_distances_on_a_grid_are_those_of_the_taxicab():
@@ -132,7 +155,12 @@ def test_samples_without_labels_resume_and_leave_delta_finite(tmp_path):
         ({"sizes": 2**40}, "would need about"),
         ({"trials": 0}, "trials must be"),
         ({"seed": -1}, "seed must be"),
-        ({"sites": [[1, 1]]}, "sites must lie in"),
+        ({"sizes": 2**99}, "up to 2⁶⁰"),
+        ({"sites": [[1, 1]], "exact": "aronsson"}, "sites must lie in"),
+        ({"sites": [[0, 0]]}, "pass exact="),
+        ({"domain": lb.domains.HoledBox(), "exact": "polar_angle"}, "negative y-axis"),
+        ({"domain": lb.domains.Box(0, 1)}, "is for the plane"),
+        ({"kernels": {"constant": np.exp}}, "not the dictionary"),
         ({"exact": lambda x: x}, "the exact solution must have shape"),
     ],
 )
@@ -141,19 +169,10 @@ def test_bad_input(options, message):
         quietly(Study(**options))
 
 
+def test_domains_of_one_class_have_different_names():
+    a, b, again = (Study(lb.domains.HoledBox(radius)).names[0] for radius in (0.1, 0.11, 0.1))
+    assert b != a == again
+
+
 def test_a_name_is_no_formula():
     assert list(Study(kernels=lb.Kernel(np.ones_like, "=1+1")).kernels) == ["'=1+1"]
-
-
-def test_the_memory_estimate_follows_the_graph():
-    study = Study(kernels="constant", scalings=(6, 1), sizes=2000, trials=1)
-    (row,) = quietly(study).itertuples()
-    assert runner._peak_memory(study, 2000) == pytest.approx(2 * row.edges * 25, rel=0.15)
-
-
-@pytest.mark.parametrize(("share", "workers"), [(0.6, 1), (0.3, 2), (0.001, 8)])
-def test_fewer_workers_run_when_memory_is_short(monkeypatch, share, workers):
-    memory = runner.psutil.virtual_memory()._replace(available=16e9)
-    monkeypatch.setattr(runner.psutil, "virtual_memory", lambda: memory)
-    with runner._workers(8, None, share * 16e9) as parallel:
-        assert parallel.n_jobs == workers

@@ -1,0 +1,59 @@
+"""Local workers fit in memory, run the reader's present code, and end with their parent."""
+
+import importlib
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from lipbook.studies import Study, run, workers
+
+SMALL = {"scalings": (3, 1), "sizes": 128, "trials": 2}
+
+
+def test_the_memory_estimate_follows_the_graph():
+    study = Study(kernels="constant", scalings=(6, 1), sizes=2000, trials=1)
+    (row,) = run(study, jobs=1, progress=False).itertuples()
+    assert workers.peak_memory(study, 2000) == pytest.approx(2 * row.edges * 25, rel=0.15)
+
+
+@pytest.mark.parametrize(("share", "count"), [(0.6, 1), (0.3, 2), (0.001, 8)])
+def test_fewer_workers_run_when_memory_is_short(monkeypatch, share, count):
+    memory = psutil.virtual_memory()._replace(available=16e9)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
+    with workers.workers(8, None, share * 16e9) as parallel:
+        assert parallel.n_jobs == count
+
+
+def test_workers_see_a_module_that_was_edited_and_reloaded(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for power in "0.125", "1":
+        (tmp_path / "my_kernel.py").write_text(f"def eta(t): return t ** -{power}")
+        study = Study(kernels=importlib.reload(importlib.import_module("my_kernel")).eta, **SMALL)
+        alone, shared = (run(study, jobs=jobs, progress=False)["error"] for jobs in (1, 2))
+        assert shared.tolist() == alone.tolist()
+
+
+def test_a_dead_worker_is_reported():
+    with pytest.raises(ChildProcessError, match="lack of memory"):
+        run(Study(labels=lambda *_: os._exit(1), **SMALL), jobs=2, progress=False)
+
+
+def test_workers_end_when_their_parent_is_killed():
+    script = f"""
+import os, time
+from lipbook.studies import Study, run
+def stall(*_):
+    os.write(1, b"%d\\n" % os.getpid())
+    time.sleep(120)
+run(Study(labels=stall, **{SMALL}), jobs=2, progress=False)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        busy = [psutil.Process(int(parent.stdout.readline())) for _ in range(2)]
+        parent.kill()
+    left = [p for p in psutil.wait_procs(busy, timeout=20)[1] if p.status() != psutil.STATUS_ZOMBIE]
+    for process in left:
+        process.kill()
+    assert not left
