@@ -177,13 +177,18 @@ def rate(ax: Axes, x: ArrayLike, y: ArrayLike, label: str = "", **style: Any) ->
     text = f"{label}{', ' if label else ''}slope {slope:.2f}".replace("slope -", "slope −")
     (dots,) = ax.loglog(x, y, **_merged(style, marker="o", ls="none", label=text))
     ax.loglog(x, np.exp(height) * x**slope, color=dots.get_color(), lw=1)
+    plain_ticks(ax, x, y)
+    ax.legend()
+    return float(slope)
+
+
+def plain_ticks(ax: Axes, x: ArrayLike, y: ArrayLike) -> None:
+    """Mark a logarithmic axis at 1, 2, 5, 10, … if its data span less than two powers of ten."""
     for axis, data in ((ax.xaxis, x), (ax.yaxis, y)):
-        if np.ptp(np.log10(data)) < 2:  # Powers of ten alone would leave the axis almost bare.
+        if np.ptp(np.log10(data)) < 2:
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter(NullFormatter())
-    ax.legend()
-    return float(slope)
 
 
 def notice(ax: Axes, text: str) -> None:

@@ -89,14 +89,15 @@ def run(args: argparse.Namespace) -> None:
     against = "delta" if args.measured else "nominal_delta"
     means, rates = studies.means(trials), studies.rates(trials, against)
     table = rates.merge(means.loc[means["n"] == study.sizes[-1], [*_CURVE, "error"]], on=_CURVE)
-    shown = table[[*_CURVE, "trials", "disconnected", "error", "rate", "low", "high"]]
+    shown = table[[*_CURVE, "trials", "disconnected", "error", "sizes", "rate", "low", "high"]]
     formats = {"error": "{:.3g}".format} | dict.fromkeys(["rate", "low", "high"], "{:.2f}".format)
     title = "{1} on the {0}, {3} points".format(*study.names)
     print(f"{title}, n = {', '.join(map(str, study.sizes))}\n")
     print(shown.to_string(index=False, formatters=formats, na_rep="-"))
     print(
         f"\nerror: the mean at n = {study.sizes[-1]}. rate: the slope of log(mean error) against "
-        f"log({against}).\nlow, high: its 95% bootstrap interval. Both omit disconnected trials."
+        f"log({against}).\nlow, high: its 95% bootstrap interval. Both omit disconnected trials.\n"
+        "sizes: how many were fitted, which takes an error above rounding. A rate needs two."
     )
     if args.plot:
         _plot(means, table, against, title, args.plot)
@@ -105,14 +106,20 @@ def run(args: argparse.Namespace) -> None:
 def _plot(means: pd.DataFrame, rates: pd.DataFrame, against: str, title: str, path: Path) -> None:
     from lipbook import plots
 
+    means = means[means["error"] > 0]
+    if means.empty:
+        raise ValueError("there is nothing to plot: every trial was disconnected, or had no error")
     plots.use_style()
     figure, ax = plots.panels(height=4.5, width=9)
     for k, fit in enumerate(rates.itertuples()):
         curve = means[(means[_CURVE] == [fit.kernel, fit.scaling, fit.labels]).all(axis=1)]
-        label = f"{fit.kernel}, {fit.scaling}, {fit.labels}: {fit.rate:.2f}"
+        label = f"{fit.kernel}, {fit.scaling}, {fit.labels}: "
+        label += "no rate" if pd.isna(fit.rate) else f"{fit.rate:.2f}"
+        label += f"\n({fit.disconnected} disconnected)" if fit.disconnected else ""
         half = curve["high"] - curve["error"]
         ax.errorbar(curve[against], curve["error"], half, marker="osD^v"[k % 5], label=label)
     ax.set(xscale="log", yscale="log", title=title, ylabel="mean error, with its 95% interval")
     ax.set_xlabel(r"measured $\delta_n$" if against == "delta" else r"nominal $\delta$")
+    plots.plain_ticks(ax, means[against], means["error"])
     figure.legend(loc="outside right center", title="setting: rate", fontsize=9)
     figure.savefig(path, dpi=150)

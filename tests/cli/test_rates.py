@@ -33,6 +33,12 @@ def test_it_prints_the_rates_of_the_trials_that_it_keeps_and_plots(tmp_path, cap
     assert imread(plot).std() > 0.05
 
 
+def test_with_every_sample_disconnected_it_says_why_there_is_no_plot(tmp_path, capsys):
+    words = ["--sizes", "128", "--scalings", "0.1,1", "--jobs", "1", "--quiet"]
+    assert main(["rates", *words, "--plot", str(tmp_path / "rates.png")]) == 1
+    assert "every trial was disconnected" in capsys.readouterr().err
+
+
 def test_killed_it_resumes(tmp_path):
     path = tmp_path / "trials.csv"
     words = [*SMALL, "--trials", "60", "--quiet", "--output", str(path)]
