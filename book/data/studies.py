@@ -61,11 +61,11 @@ def summaries() -> dict[str, pd.DataFrame]:
     groups = dict(list(trials.groupby("study")))
     means = pd.concat(studies.means(group).assign(study=name) for name, group in groups.items())
 
-    # A size with fewer than five trials would sway a fitted rate by chance.
     closest = trials[trials["study"].isin(["paper", "large"]) & (trials["labels"] == "closest")]
-    counts = closest.groupby(["kernel", "scaling", "n"])["seed"].transform("size")
     fits = {name: groups[name] for name in ("paper", "grid", "polar", "distance")}
-    fits["all sizes"] = closest[counts.to_numpy() >= 5]
+    fits["all sizes"] = closest
+    fits["small sizes"] = closest[closest["n"] < 2**16]
+    fits["large sizes"] = closest[closest["n"] >= 2**16]
     rates = pd.concat(
         studies.rates(group, against).assign(study=name, against=against)
         for name, group in fits.items()

@@ -1,5 +1,6 @@
 """The book's stored trials are what today's code computes, and its summaries are theirs."""
 
+import math
 import runpy
 from pathlib import Path
 
@@ -8,32 +9,46 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from lipbook.studies import read, runner, store, stored
+from lipbook.studies import closest, read, runner, store, stored
 from lipbook.studies.trial import Key, measure
+from lipbook.theory.assumptions import hausdorff
 
 DATA = Path(__file__).parents[2] / "book" / "data"
 SCRIPT = runpy.run_path(str(DATA / "studies.py"))
-FILES = sorted({file.stem for file in DATA.glob("*.csv")} - {"authors", "early_stop"})
-# The other files have only graphs of tens of millions of edges.
-QUICK = sorted(set(SCRIPT["STUDIES"]) - {"large-constant", "large-singular", "large-sparse"})
+FILES = sorted(
+    {*SCRIPT["STUDIES"], *(f.stem for f in DATA.glob("*.csv"))} - {"authors", "early_stop"}
+)
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_each_file_belongs_to_its_study(name):
-    trials = read(DATA / f"{name}.csv")
-    assert len(trials) > 0
-    runner._require_same_settings(SCRIPT["STUDIES"][name], store.Journal(DATA / f"{name}.csv"))
+def test_each_file_holds_the_whole_of_its_study(name):
+    study, journal = SCRIPT["STUDIES"][name], store.Journal(DATA / f"{name}.csv")
+    runner._require_same_settings(study, journal)
+    choices = study.kernels, study.scalings, study.labels, study.sizes, study.seeds
+    assert len(journal.rows) == math.prod(map(len, choices))
 
 
-@pytest.mark.parametrize("name", QUICK)
+@pytest.mark.parametrize("name", [name for name in FILES if name != "large-sparse"])
 def test_a_sample_of_rows_recomputes(name):
-    trials = read(DATA / f"{name}.csv").query("edges < 1.5e6")
+    trials = read(DATA / f"{name}.csv")
+    trials = trials[trials["edges"] <= max(1.5e6, trials["edges"].min())]
     sample = trials.groupby(["kernel", "labels"]).sample(1, random_state=0).sort_index()
     keys = [Key(*key) for key in sample[list(Key._fields)].itertuples(index=False)]
     assert keys
     new = store.as_table(measure(SCRIPT["STUDIES"][name], keys))
     same = new.columns.drop(["seconds", "error_bound"])
     assert_frame_equal(new[same], sample[same].reset_index(drop=True), rtol=1e-6, atol=1e-9)
+
+
+def test_the_largest_clouds_recompute():
+    """Their graphs take gigabytes, so this goes only as far as the sample."""
+    study, trials = SCRIPT["STUDIES"]["large-sparse"], read(DATA / "large-sparse.csv")
+    for row in trials.groupby("n").head(1).itertuples():
+        points = study.points(row.n, row.seed)
+        assert len(points) == row.vertices
+        assert hausdorff(points[closest(points, study.sites, row.h)], study.sites) == pytest.approx(
+            row.delta
+        )
 
 
 def test_the_shipped_summaries_are_those_of_the_trials():
@@ -49,5 +64,6 @@ def test_the_means_agree_with_the_published_ones():
     both = stored("means").query("study == 'paper'").merge(theirs, on=[*store.SETTING[4:], "n"])
     spread = np.sqrt(both["std"] ** 2 / both.trials_x + both.std_across_trials**2 / both.trials_y)
     assert len(both) == 54
+    assert (both.trials_x >= both.trials_y).all()
     # For 54 comparisons of equal means, 3.3 standard errors is the 5% level.
     assert (abs(both.error - both.mean_error) / spread).max() < 3.3
