@@ -63,7 +63,6 @@ def summaries() -> dict[str, pd.DataFrame]:
 
     closest = trials[trials["study"].isin(["paper", "large"]) & (trials["labels"] == "closest")]
     fits = {name: groups[name] for name in ("paper", "grid", "polar", "distance")}
-    fits["all sizes"] = closest
     fits["small sizes"] = closest[closest["n"] < 2**16]
     fits["large sizes"] = closest[closest["n"] >= 2**16]
     rates = pd.concat(
