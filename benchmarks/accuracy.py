@@ -4,18 +4,13 @@
     python benchmarks/accuracy.py
 
 This rewrites lipbook/estimators/accuracy.csv, which Chapter 15 reads.
-
-The defaults were tuned on the digits (with seeds from 100 on), MNIST, penbased, satimage, texture,
-movement_libras, segment, vehicle, iris, wine, wdbc, banana, phoneme, pima, heart, sonar,
-ionosphere, twonorm, bupa, german, tic-tac-toe and dermatology, and on unbalanced versions of some.
-The sets in HELD_OUT and UNBALANCED were named before that tuning, and none of it used them. Tuning
-on them would spend them. They come from the UCI and KEEL repositories, through the package keel-ds.
+labelled_sets.py lists the data, and says which played a part in choosing the defaults.
 """
 
 import argparse
 import warnings
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -23,10 +18,8 @@ from unittest.mock import patch
 import graphlearning as gl
 import numpy as np
 import pandas as pd
-from keel_ds import load_data
+from labelled_sets import HELD_OUT, TUNING, UNBALANCED, load
 from scipy.sparse import csgraph
-from sklearn.datasets import load_digits
-from sklearn.preprocessing import scale
 from sklearn.semi_supervised import LabelSpreading
 from tqdm import tqdm
 
@@ -35,12 +28,11 @@ from lipbook.estimators.decision import match_prior
 from lipbook.graphs.neighbours import nearest
 
 STORE = Path(__file__).parents[1] / "lipbook" / "estimators" / "accuracy.csv"
-HELD_OUT = [
-    *("optdigits", "letter", "vowel", "led7digit", "splice", "mushroom", "housevotes", "chess"),
-    *("spambase", "magic", "ring", "wisconsin", "mammographic", "crx", "saheart"),
-]
-UNBALANCED = ["ecoli1", "new-thyroid1", "page-blocks0", "yeast3", "optdigits, thinned"]
-GROUPS = {"tuning": ["digits", "digits, thinned"], "held out": HELD_OUT, "unbalanced": UNBALANCED}
+GROUPS = {
+    "tuning": ["digits", "digits, thinned", *TUNING],
+    "held out": HELD_OUT,
+    "unbalanced": UNBALANCED,
+}
 COUNTS = (1, 5)  # Labels per class.
 DRAWS = 20
 MOST_ROWS = 5000  # A larger set is sampled.
@@ -59,28 +51,6 @@ class Problem(NamedTuple):
     diffusion: Any  # The classifier's default.
     local: Any  # Its sharp Gaussian weights, with seven neighbours.
     theirs: Any  # graphlearning's.
-
-
-@cache
-def load(name: str) -> tuple[Any, Any]:
-    """Return a set's rows: pixels as they are, other numbers standardised, categories one-hot."""
-    if name == "digits":
-        return load_digits(return_X_y=True)
-    table = load_data(name, "imbalanced" if name in UNBALANCED else "balanced", raw=True)
-    y, _ = pd.factorize(table.iloc[:, -1].astype(str).str.strip())
-    features = table.iloc[:, 3 if name == "vowel" else 0 : -1]  # Three columns say who spoke.
-    if name == "optdigits":  # scikit-learn's digits are a part of it.
-        X = features.to_numpy(float)
-        distance, _ = nearest(load("digits")[0], X, 1)
-        is_new = distance[:, 0] > 0
-        return X[is_new], y[is_new]
-    columns = []
-    for _, column in features.items():
-        if pd.api.types.is_numeric_dtype(column):
-            columns.append(scale(column.to_numpy(float)))
-        else:
-            columns.append(pd.get_dummies(column.str.strip()).to_numpy(float))
-    return np.column_stack(columns), y
 
 
 @lru_cache(1)
