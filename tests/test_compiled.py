@@ -57,6 +57,7 @@ for h, kernel in (0.22, "singular"), (0.22, "constant"), (2, "gaussian"):
     W = lb.geometric_graph(points, h, kernel)
     u = lb.solve(W, [0, 1, 2], [0, 1, 0.3]).u
     results += [u, lb.graph_distance(W, 0), lb.balls.GraphBalls(W).max(u, 0.4)]
+    results.append(lb.steepest_path(W, u, [0, 1, 2]))
 rails = np.kron(np.eye(2), np.eye(20, k=1))
 ladder = rails + np.diag(1 / np.arange(1, 21) ** 2, k=20)
 results.append(lb.solve(ladder + ladder.T, [0, 20], [0, 1]).u)

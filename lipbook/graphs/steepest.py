@@ -1,15 +1,28 @@
 """Follow the steepest edges of a function until they reach a label."""
 
-import heapq
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lipbook._checks import Floats, Indices, Mask
+from lipbook._compiled import compiled
+from lipbook.graphs.heap import Heap, empty_heap, pop, push
 from lipbook.graphs.validate import Graph, GraphLike, as_function, as_graph, as_vertices
 
 # A solution's values are sums along paths, and so are off by some units in their last place.
 _ROUNDING = 64 * np.finfo(float).eps
+_TINY = np.finfo(float).tiny
+_NOWHERE = -1
+_CLOSED = -1.0  # In place of a slope, for a vertex to which no edge is open.
+
+
+class _Trail(NamedTuple):
+    """What a climb knows of each vertex."""
+
+    heap: Heap  # The ends of the open edges, with the steepest on top.
+    slope: Floats  # That of the steepest open edge to the vertex. Once it is reached, ∞.
+    came_from: Indices  # The start of that edge.
 
 
 def steepest_path(
@@ -65,58 +78,121 @@ def steepest_path(
     is_label[as_vertices(labeled, n, "labeled")] = True
     if not is_label.any():
         raise ValueError("there are no labels: at least one vertex must be labeled")
-    rounding = _ROUNDING * np.abs(u).max() + np.finfo(float).tiny
 
-    if through is not None:
+    if through is None:
+        path = steepest_of_all(W, u, is_label)
+    else:
         chosen = as_vertices(through, n, "through")
         if len(chosen) != 1:
             raise ValueError(f"through must be one vertex, not {len(chosen)}")
-        x = int(chosen[0])
-        down = _climb(W, -u, is_label, x, rounding)
-        up = _climb(W, u, is_label, x, rounding)
-        return np.array(down[::-1] + up[1:])
+        path = steepest_through(W, u, is_label, int(chosen[0]))
+    if len(path) == 0:
+        raise ValueError(
+            "u is no solution for these labels: its steepest edges lead to a peak, a pit or a "
+            "plateau that has no label"
+        )
+    return path
 
-    edges = W.tocoo(copy=False)
-    sure_slopes = edges.data * (u[edges.col] - u[edges.row] - rounding)
-    if sure_slopes.max(initial=0) <= 0:  # Nothing rises, so any label is as steep as a path can be.
+
+def steepest_of_all(W: Graph, u: Floats, is_label: Mask) -> Indices:
+    """Return the path along the steepest edge, or an empty one if it ends at no label.
+
+    Here and below, u may be NaN on the pieces of the graph that have no label.
+    """
+    rounding = _rounding_in(u)
+    foot, top = _steepest_edge(W.indptr, W.indices, W.data, u, rounding)
+    if foot == _NOWHERE:  # Nothing rises, so any label is as steep as a path can be.
         return np.flatnonzero(is_label)[:1]
-    foot = int(edges.row[sure_slopes.argmax()])
-    top = int(edges.col[sure_slopes.argmax()])
-    down = [foot] if is_label[foot] else _climb(W, -u, is_label, foot, rounding)
-    up = [top] if is_label[top] else _climb(W, u, is_label, top, rounding)
-    return np.array(down[::-1] + up)
+    down = np.full(1, foot) if is_label[foot] else _way_up(W, -u, is_label, foot, rounding)
+    up = np.full(1, top) if is_label[top] else _way_up(W, u, is_label, top, rounding)
+    if len(down) == 0 or len(up) == 0:
+        return up[:0]
+    return np.concatenate((down[::-1], up))
 
 
-def _climb(W: Graph, u: Floats, is_label: Mask, start: int, rounding: float) -> list[int]:
-    """Return the vertices from ``start`` up the steepest edges to a label.
+def steepest_through(W: Graph, u: Floats, is_label: Mask, x: int) -> Indices:
+    """Return the path through x, or an empty one if it ends at no label."""
+    rounding = _rounding_in(u)
+    down = _way_up(W, -u, is_label, x, rounding)
+    up = _way_up(W, u, is_label, x, rounding)
+    if len(down) == 0 or len(up) == 0:
+        return up[:0]
+    return np.concatenate((down[::-1], up[1:]))
+
+
+def _rounding_in(u: Floats) -> float:
+    """Return the largest difference between two values that may be due to rounding alone."""
+    known = u[~np.isnan(u)]
+    return float(_ROUNDING * np.abs(known).max() + _TINY)
+
+
+def _way_up(W: Graph, u: Floats, is_label: Mask, start: int, rounding: float) -> Indices:
+    """Return the vertices from ``start`` up the steepest edges to a label, if they lead to one."""
+    n = len(u)
+    trail = _Trail(empty_heap(n), np.full(n, _CLOSED), np.empty(n, dtype=np.int64))
+    end = _climb(W.indptr, W.indices, W.data, u, is_label, start, rounding, trail)
+    if end == _NOWHERE:  # A label may be a peak, and no other vertex may.
+        return np.full(1 if is_label[start] else 0, start)
+    path = np.empty(n, dtype=np.int64)
+    first = n - 1
+    path[first] = end
+    while path[first] != start:
+        path[first - 1] = trail.came_from[path[first]]
+        first -= 1
+    return path[first:]
+
+
+@compiled
+def _steepest_edge(
+    indptr: Indices, indices: Indices, weights: Floats, u: Floats, rounding: float
+) -> tuple[int, int]:
+    """Return the foot and the top of the edge that is sure of the greatest slope, if any rises."""
+    foot = _NOWHERE
+    top = _NOWHERE
+    steepest = 0.0
+    for x in range(len(u)):
+        for edge in range(np.uint64(indptr[x]), np.uint64(indptr[x + 1])):
+            y = np.uint32(indices[edge])
+            slope = weights[edge] * (u[y] - u[x] - rounding)
+            if slope > steepest:
+                steepest = slope
+                foot = x
+                top = int(y)
+    return foot, top
+
+
+@compiled
+def _climb(
+    indptr: Indices,
+    indices: Indices,
+    weights: Floats,
+    u: Floats,
+    is_label: Mask,
+    start: int,
+    rounding: float,
+    trail: _Trail,
+) -> int:
+    """Go from ``start`` up the steepest edges, and return the label to which they lead, if any.
 
     Across a very heavy edge, rounding hides the rise, however steep. So an edge counts with the
     greatest slope that it may have, and until u has surely risen, the edges passed over stay open.
     """
-    came_from = {start: start}
-    open_edges: list[tuple[float, int, int]] = []  # A heap, with the steepest edge on top.
-    y = start
-    while y == start or not is_label[y]:
-        row = slice(W.indptr[y], W.indptr[y + 1])
-        neighbours = W.indices[row]
-        slopes = W.data[row] * (u[neighbours] - u[y] + rounding)
-        for slope, neighbour in zip(slopes.tolist(), neighbours.tolist(), strict=True):
-            if slope >= 0:
-                heapq.heappush(open_edges, (-slope, y, neighbour))
-        while y in came_from and open_edges:
-            _, x, y = heapq.heappop(open_edges)
-        if y in came_from:
-            if is_label[start]:  # A label may be a peak.
-                return [start]
-            raise ValueError(
-                f"u is no solution for these labels: from vertex {start} it leads to a peak, a pit "
-                "or a plateau that has no label"
-            )
-        came_from[y] = x
-        if u[y] - u[x] > rounding:
-            open_edges.clear()
-
-    path = [y]
-    while path[-1] != start:
-        path.append(came_from[path[-1]])
-    return path[::-1]
+    size = 0
+    x = np.uint32(start)
+    while x == start or not is_label[x]:
+        trail.slope[x] = np.inf
+        for edge in range(np.uint64(indptr[x]), np.uint64(indptr[x + 1])):
+            y = np.uint32(indices[edge])
+            slope = weights[edge] * (u[y] - u[x] + rounding)
+            if slope >= 0 and slope > trail.slope[y]:
+                trail.slope[y] = slope
+                trail.came_from[y] = x
+                size = push(trail.heap, size, y, -slope)
+        if size == 0:
+            return _NOWHERE
+        x, size = pop(trail.heap, size)
+        if u[x] - u[trail.came_from[x]] > rounding:
+            while size > 0:
+                passed_over, size = pop(trail.heap, size)
+                trail.slope[passed_over] = _CLOSED
+    return int(x)

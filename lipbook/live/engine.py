@@ -12,6 +12,7 @@ from lipbook._checks import Floats, Indices, Mask
 from lipbook.graphs import Graph, geometric_graph
 from lipbook.graphs.dijkstra import new_search, spread
 from lipbook.graphs.infinity import unchecked_infinity_laplacian
+from lipbook.graphs.steepest import steepest_of_all, steepest_through
 from lipbook.kernels import Kernel, as_kernel
 from lipbook.solver.driver import certified_solution
 from lipbook.theory.assumptions import scale_conditions
@@ -20,7 +21,7 @@ from lipbook.theory.bounds import bound_terms
 KERNELS = ("constant", "gaussian", "singular")
 
 _MOST_DRAWN_ENTRIES = 60_000  # More edges than half of this are a blur, and slow to draw.
-_ROUNDING = 1e-9  # A smaller slope or length counts as zero.
+_ROUNDING = 1e-9  # A smaller height or length counts as zero.
 
 
 class Question(NamedTuple):
@@ -33,7 +34,8 @@ class Question(NamedTuple):
     gap: Floats  # The widest gap in the cloud: its centre, and its radius δₙ.
     kernel: float  # Its place in `KERNELS`.
     edges: float  # Not 0 if they are wanted,
-    cone: float  # and likewise the cone.
+    paths: float  # and likewise the steepest paths,
+    cone: float  # and the cone.
     h: float
     eps: float
     slope: float
@@ -80,11 +82,16 @@ def respond(question: Question) -> Answer:
 
     labeled, values = _place_labels(points, question.labels)
     u, error_bound = _solve_where_possible(W, piece, labeled, values)
-    is_label = np.zeros(len(points), dtype=bool)
-    is_label[labeled] = True
-    steepest, steepest_slope = _steepest_of_all(W, u, labeled, is_label)
-
     centre = int(_squared_distances(points, question.probe).argmin())
+
+    steepest = labeled[:0]
+    path = labeled[:0]
+    if question.paths and len(labeled) > 0:
+        is_label = np.zeros(len(points), dtype=bool)
+        is_label[labeled] = True
+        steepest = steepest_of_all(W, u, is_label)
+        path = steepest_through(W, u, is_label, centre)
+
     distance = _distance_from(W, centre, question.eps + _ROUNDING)
     ball: Indices = np.flatnonzero(np.isfinite(distance))
 
@@ -111,10 +118,10 @@ def respond(question: Question) -> Answer:
         indptr=W.indptr[:drawn_rows],
         indices=W.indices[:drawn_entries],
         steepest=steepest,
-        steepest_slope=steepest_slope,
+        steepest_slope=_slope_along(W, u, steepest),
         centre=centre,
         neighbours=W.indices[W.indptr[centre] : W.indptr[centre + 1]],
-        path=_path_through(W, u, is_label, centre),
+        path=path,
         ball=ball,
         ring=np.ceil(distance[ball] / question.h - _ROUNDING),
         extremes=_extremes(u, ball),
@@ -197,68 +204,23 @@ def _solve_where_possible(
     return u, error_bound
 
 
-def _steepest_step(W: Graph, u: Floats, x: int, sign: float) -> tuple[int, float]:
-    """Return the neighbour to which sign·u climbs most steeply, and the slope, or else x and 0."""
-    best = x
-    steepest = 0.0
-    for edge in range(W.indptr[x], W.indptr[x + 1]):
-        y = int(W.indices[edge])
-        slope = sign * W.data[edge] * (u[y] - u[x])
-        if slope > max(steepest, _ROUNDING):
-            best = y
-            steepest = slope
-    return best, steepest
-
-
-def _path_through(W: Graph, u: Floats, is_label: Mask, start: int) -> Indices:
-    """Return the steepest path through a vertex, from its lower end to its upper."""
-    middle = len(u)
-    places = np.empty(2 * middle, dtype=np.int64)  # The path grows from the middle to both sides.
-    places[middle] = start
-    first = _climb(W, u, is_label, places, middle, -1)
-    last = _climb(W, u, is_label, places, middle, 1)
-    return places[first : last + 1]
-
-
-def _climb(W: Graph, u: Floats, is_label: Mask, places: Indices, place: int, sign: int) -> int:
-    """Extend a path up or down, as far as a label or level ground. Return the place of its end."""
-    while not is_label[places[place]]:
-        step, slope = _steepest_step(W, u, places[place], float(sign))
-        if slope == 0:
-            break
-        place += sign
-        places[place] = step
-    return place
-
-
-def _steepest_of_all(
-    W: Graph, u: Floats, labeled: Indices, is_label: Mask
-) -> tuple[Indices, float]:
-    """Return the steepest path of all, and its slope. It begins with an edge at a label."""
-    path = labeled[:0]
-    steepest = 0.0
-    for label in labeled:
-        step, slope = _steepest_step(W, u, label, 1.0)
-        if slope > steepest:
-            steepest = slope
-            path = _path_through(W, u, is_label, step)
-            if is_label[step]:
-                path = _pair(label, step)
-    return path, steepest
-
-
-def _pair(first: int, second: int) -> Indices:
-    """Return a list of two vertices."""
-    pair = np.full(2, first)
-    pair[1] = second
-    return pair
+def _slope_along(W: Graph, u: Floats, path: Indices) -> float:
+    """Return the slope of a path's first edge, or 0 if it has none."""
+    if len(path) < 2:
+        return 0.0
+    row = slice(W.indptr[path[0]], W.indptr[path[0] + 1])
+    weight = W.data[row][W.indices[row] == path[1]][0]
+    return float(weight * (u[path[1]] - u[path[0]]))
 
 
 def _extremes(u: Floats, ball: Indices) -> Indices:
     """Return where u is least and greatest in a ball, unless the ball reaches no label."""
     if np.isnan(u[ball[0]]):
         return ball[:0]
-    return _pair(ball[u[ball].argmin()], ball[u[ball].argmax()])
+    extremes = np.empty(2, dtype=np.int64)
+    extremes[0] = ball[u[ball].argmin()]
+    extremes[1] = ball[u[ball].argmax()]
+    return extremes
 
 
 def _contact(u: Floats, distance: Floats, slope: float, ball: Indices, rim: Indices) -> Indices:

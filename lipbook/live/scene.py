@@ -69,6 +69,7 @@ class Scene:
             gap=cloud.gap(self.n),
             kernel=KERNELS.index(self.kernel),
             edges=self.edges,
+            paths=self.show == "path",
             cone=self.show == "cone",
             h=self.h,
             eps=self.eps,

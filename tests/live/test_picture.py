@@ -54,7 +54,7 @@ def test_labels_at_one_place_take_different_vertices():
 def test_the_paths_are_the_steepest(seed):
     rng = np.random.default_rng(seed)
     labels = rng.uniform([-1, -1, 0], 1, size=(4, 3))
-    picture, answer = answered(labels=labels, probe=rng.uniform(-1, 1, 2), h=0.2)
+    picture, answer = answered(labels=labels, probe=rng.uniform(-1, 1, 2), h=0.2, show="path")
     problem = picture.W, picture.u, picture.labeled
     assert answer.steepest.tolist() == lb.steepest_path(*problem).tolist()
     assert answer.path.tolist() == lb.steepest_path(*problem, through=answer.centre).tolist()

@@ -67,6 +67,7 @@ function questionOf(scene, cloud, setup) {
     gap: cloud.gaps.get(scene.n),
     kernel: [setup.choices.kernel.indexOf(scene.kernel)],
     edges: [Number(scene.edges)],
+    paths: [Number(scene.show === "path")],
     cone: [Number(scene.show === "cone")],
     h: [scene.h],
     eps: [scene.eps],

@@ -3,12 +3,16 @@
 const HINTS = 24; // The search for a point's triangle starts from a grid of so many cells a side.
 const JITTER = 1e-7; // Of the cloud's size. After it, no three points are on a line.
 const FAR = 100; // The first triangle is so much larger than the cloud.
+const STINT = 2000; // So many points are inserted within one frame of the screen.
+
+// Lets the browser take input and draw, in the middle of a long job.
+export const giveWay = () => new Promise((resume) => setTimeout(resume));
 
 const next = (edge) => (edge % 3 === 2 ? edge - 2 : edge + 1);
 const previous = (edge) => next(next(edge));
 
-// Returns three vertices for each triangle. The points must lie in [0, size]².
-export function triangulate(xs, ys, size) {
+// Promises three vertices for each triangle. The points must lie in [0, size]².
+export async function triangulate(xs, ys, size) {
   const n = xs.length;
   const x = [...xs.map((value, k) => value / size + JITTER * Math.sin(k)), -FAR, FAR, 0];
   const y = [...ys.map((value, k) => value / size + JITTER * Math.sin(k * k)), -FAR, -FAR, FAR];
@@ -82,6 +86,7 @@ export function triangulate(xs, ys, size) {
     const cell = Math.floor(HINTS * x[p]) + HINTS * Math.floor(HINTS * y[p]);
     hints[cell] = locate(p, hints[cell]);
     insert(p, hints[cell]);
+    if (p % STINT === STINT - 1) await giveWay();
   }
 
   const triangles = [];

@@ -42,7 +42,7 @@ function fitted(scene, cloud) {
 export function mount(root, setup, firstScene, host) {
   const store = new Store(setup, firstScene, refresh, () => host.keep(store.scene));
   let cloud = null;
-  let sheet = null;
+  let sheet = null; // That of the latest scene.
   let latest = null; // The last scene that has been answered, with its answer.
   let isStale = false;
   let isAsking = false;
@@ -115,7 +115,11 @@ export function mount(root, setup, firstScene, host) {
     if (!isSame(bearable, store.scene)) store.amend(bearable);
     const scene = { ...store.scene, probe: store.pointer ?? store.scene.probe };
     if (latest && !notice && isSame(scene, latest.scene)) return;
-    const answer = await host.answer(scene);
+    const answering = host.answer(scene); // The host works while the sheet is laid out.
+    const isLaidOut = sheet?.cloud === loaded && sheet.n === scene.n;
+    const layingOut = isLaidOut ? sheet : sheetOf(loaded, scene.n);
+    const [answer, laidOut] = await Promise.all([answering, layingOut]);
+    sheet = laidOut;
     for (const name of NUMBERS) [answer[name]] = answer[name];
     latest = { cloud: loaded, scene, answer, notice };
     drawSoon();
@@ -125,8 +129,6 @@ export function mount(root, setup, firstScene, host) {
     frame ??= requestAnimationFrame(() => {
       frame = null;
       const { scene, answer, notice } = latest;
-      if (sheet?.cloud !== latest.cloud || sheet.n !== scene.n)
-        sheet = sheetOf(latest.cloud, scene.n);
       paintPlane(sheet, scene, answer);
       readout.update(sheet, scene, answer, notice);
       updateInputs();

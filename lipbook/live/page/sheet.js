@@ -1,5 +1,5 @@
 // A cloud, laid out on the square on which it is drawn. This depends on no label.
-import { triangulate } from "./mesh.js";
+import { giveWay, triangulate } from "./mesh.js";
 
 export const SIDE = 480; // All drawing is in these units, with y downwards.
 export const PIXELS = 320; // The colours are computed on so many pixels a side, and then stretched.
@@ -21,7 +21,7 @@ export function viewOf(bounds) {
   };
 }
 
-export function sheetOf(cloud, n) {
+export async function sheetOf(cloud, n) {
   const view = viewOf(cloud.bounds);
   const xs = new Float64Array(n);
   const ys = new Float64Array(n);
@@ -39,9 +39,12 @@ export function sheetOf(cloud, n) {
   // A triangle that spans a hole would carry colours across it, and a sliver along the boundary.
   const isInside = insideTest(curves);
   const mean = (values, [a, b, c]) => (values[a] + values[b] + values[c]) / 3;
-  const triangles = triangulate(xs, ys, SIDE)
+  const mesh = await triangulate(xs, ys, SIDE);
+  await giveWay();
+  const triangles = mesh
     .filter((triangle) => isInside(mean(xs, triangle), mean(ys, triangle)))
     .filter((triangle) => circumradius(xs, ys, triangle) < (WIDEST * SIDE) / Math.sqrt(n));
+  await giveWay();
   return { cloud, n, ...view, xs, ys, outline, triangles, ...pixelsOf(xs, ys, triangles) };
 }
 

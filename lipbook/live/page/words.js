@@ -42,7 +42,7 @@ export const REMARKS = {
   solution: () => "",
 
   path(answer) {
-    if (answer.steepest.length === 0) return "No path has any slope.";
+    if (answer.steepest.length < 2) return "No path has any slope.";
     const slope = written(answer.steepest_slope);
     return `Orange: the steepest path of all, with slope ${slope}. White: that through the pointer.`;
   },
