@@ -51,6 +51,7 @@ class Problem(NamedTuple):
     diffusion: Any  # The classifier's default.
     local: Any  # Its sharp Gaussian weights, with seven neighbours.
     theirs: Any  # graphlearning's.
+    pieces: int  # Of that last one.
 
 
 @lru_cache(1)
@@ -72,7 +73,8 @@ def prepare(name: str, thinning: int | None) -> Problem:
         graphs.append(model.graph_[model.vertex_][:, model.vertex_].sorted_indices())
     distances, neighbours = nearest(X, X, PEER_NEIGHBOURS + 1)  # The first is the row itself.
     theirs = gl.weightmatrix.knn(X, PEER_NEIGHBOURS, knn_data=(neighbours, distances))
-    return Problem(X, y, *graphs, theirs)
+    pieces, _ = csgraph.connected_components(theirs)
+    return Problem(X, y, *graphs, theirs, pieces)
 
 
 def predictions(name: str, problem: Problem, labeled: Any) -> Iterator[tuple[str, Any]]:
@@ -92,7 +94,7 @@ def predictions(name: str, problem: Problem, labeled: Any) -> Iterator[tuple[str
     for variant, W in ("class mass", problem.local), ("diffusion weights", problem.diffusion):
         u = lb.solve_laplace(W, labeled, np.eye(classes)[y[labeled]])
         yield f"Laplace, {variant}", (u / u.mean(axis=0)).argmax(axis=1)
-    yield "graphlearning Poisson", poisson(name, problem, labeled)
+    yield "graphlearning Poisson", poisson(problem, labeled)
     if name == "digits":
         spreading = LabelSpreading("knn", n_neighbors=PEER_NEIGHBOURS).fit(problem.X, given)
         yield "LabelSpreading", spreading.transduction_
@@ -100,13 +102,13 @@ def predictions(name: str, problem: Problem, labeled: Any) -> Iterator[tuple[str
         yield "graphlearning AMLE", amle.fit_predict(labeled, y[labeled])
 
 
-def poisson(name: str, problem: Problem, labeled: Any) -> Any:
+def poisson(problem: Problem, labeled: Any) -> Any:
     """Return the classes of graphlearning's Poisson learning.
 
-    Its graph of the mushrooms is in pieces, where its equation has no solution. So there it is
-    stopped after 1,000 iterations, and not its own 100,000.
+    Where its graph is in pieces, its equation has no solution. So there it is stopped after 1,000
+    iterations, and not its own 100,000.
     """
-    limit = {"max_iter": 1000} if name == "mushroom" else {}
+    limit = {"max_iter": 1000} if problem.pieces > 1 else {}
     with patch.object(gl.utils, "conjgrad", partial(gl.utils.conjgrad, **limit)):
         return gl.ssl.poisson(problem.theirs).fit_predict(labeled, problem.y[labeled])
 
@@ -117,7 +119,6 @@ def trials(name: str, draws: int) -> Iterator[dict[str, Any]]:
     for seed in tqdm(range(draws), name, disable=None):
         problem = prepare(base, seed if thinned else None)
         y = problem.y
-        pieces, _ = csgraph.connected_components(problem.theirs)  # Poisson learning needs one.
         for count in COUNTS:
             rng = np.random.default_rng(seed)
             members = [np.flatnonzero(y == c) for c in np.unique(y)]
@@ -125,7 +126,7 @@ def trials(name: str, draws: int) -> Iterator[dict[str, Any]]:
             for method, classes in predictions(name, problem, labeled):
                 accuracy = 100 * np.delete(classes == y, labeled).mean()
                 setting = {"data": name, "method": method, "labels": count}
-                yield setting | {"accuracy": accuracy, "pieces": pieces}
+                yield setting | {"accuracy": accuracy, "pieces": problem.pieces}
 
 
 def main() -> None:

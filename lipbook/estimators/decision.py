@@ -12,11 +12,10 @@ import numpy as np
 from lipbook._checks import Floats, Indices
 from lipbook.graphs import Graph
 
-# These four were chosen on the data sets that benchmarks/accuracy.py lists for tuning.
+# These three were chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
 _SHARPNESS = 4  # A higher power is nearer to taking the largest score, but settles more slowly.
 _ROUNDS = 30  # Of Sinkhorn's scaling.
-_MASS_POWER = 0.7  # The power 1 gains no more on equal classes, and loses more on unequal ones.
-_LARGEST_CUT = 2  # Evening out may multiply the weight between classes by at most this.
+_MASS_POWERS = (0, 0.5, 1)  # From no correction to the whole one. Finer steps gain nothing.
 
 
 def match_prior(scores: Floats, prior: Floats, copies: Indices | None = None) -> Floats:
@@ -39,20 +38,29 @@ def match_prior(scores: Floats, prior: Floats, copies: Indices | None = None) ->
 
 
 def choose_factors(W: Graph, scores: Floats, copies: Indices) -> Floats:
-    """Return factors that make up for most of a low mean score, or ones if the graph objects.
+    """Return the power of 1 / mean score under which the classes fit the graph best.
 
     A class may also score low because it is small. Enlarging it then moves its boundary out of a
-    gap and into a cluster, which shows in the weight of the edges between classes.
+    gap and into a cluster, where random walks cross it more often.
     """
-    factors = np.average(scores, axis=0, weights=copies) ** -_MASS_POWER
-    plain_cut = _cut(W, scores.argmax(axis=1))
-    if _cut(W, (scores * factors).argmax(axis=1)) > _LARGEST_CUT * plain_cut:
-        return np.ones(len(factors))
-    return factors
+    mass = np.average(scores, axis=0, weights=copies)
+    candidates = [mass**-power for power in _MASS_POWERS]
+    return min(
+        candidates, key=lambda factors: _leakage(W, (scores * factors).argmax(axis=1), copies)
+    )
 
 
-def _cut(W: Graph, classes: Indices) -> float:
-    """Return the weight of the edges whose ends are in different classes."""
-    at_start = np.repeat(classes, np.diff(W.indptr))
-    at_end = classes[W.indices]
-    return float(W.data[at_start != at_end].sum())
+def _leakage(W: Graph, classes: Indices, copies: Indices) -> float:
+    """Return how often a random step leaves its class, relative to a jump to a random row.
+
+    Without that comparison, it would be best to give nearly all rows to one class.
+    """
+    shares = np.bincount(classes, weights=copies) / copies.sum()
+    by_jump = 1 - (shares**2).sum()
+    if by_jump == 0:
+        return np.inf
+    start = np.repeat(np.arange(len(classes)), np.diff(W.indptr))
+    leaves = classes[start] != classes[W.indices]
+    step_chance = W.data / W.sum(axis=1)[start]
+    by_step = (copies[start] * step_chance)[leaves].sum() / copies.sum()
+    return float(by_step / by_jump)

@@ -26,6 +26,7 @@ from lipbook.graphs.neighbours import Progress
 from lipbook.solver import solve
 
 _LEAST_SCORE = 1e-14  # Lower scores are rounding, which no factor may blow up.
+_SPARE_NEIGHBOURS = 90  # Further candidates would hardly ever be chosen.
 _BYTES_PER_SCORE = 48.0  # Six arrays of doubles, with a score for each row and class, at the peak.
 
 
@@ -69,8 +70,10 @@ class _LipschitzEstimator(BaseEstimator):
             self.vertex_: Indices = np.arange(rows)
             return
         k = as_count(self.n_neighbors, "n_neighbors")
+        weigh = self._WEIGHTS[self.affinity]
+        spare = _SPARE_NEIGHBOURS if self.affinity == "diffusion" else 0
         with self._progress("Neighbours", rows) as progress:
-            self._cloud = Cloud(X, k, self.metric, self._WEIGHTS[self.affinity], progress)
+            self._cloud = Cloud(X, k, self.metric, weigh, progress, spare)
         self.graph_ = self._cloud.graph
         if self.affinity == "diffusion":
             self.graph_ = diffusion_weights(self.graph_, self._cloud.radius)
@@ -163,17 +166,18 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
     metric
         As for `knn_graph`. ``"cosine"`` suits text and embeddings.
     class_prior
-        ``"auto"`` takes for f_c the mean of u_c to the power −0.7, unless that more than doubles
-        the weight of the edges between classes. ``"uniform"`` takes the classes to be equal in
+        ``"auto"`` takes for f_c the mean of u_c to the power 0, −½ or −1: that whose classes a
+        random walk leaves least, for their sizes. ``"uniform"`` takes the classes to be equal in
         size. A dict, or a list in the order of ``classes_``, gives their relative sizes. Sizes
         count rows, repeated ones included. None sets every f_c to 1.
     affinity
         ``"knn"`` gives an edge the weight exp(−8|x − y|²/r(x)r(y)), where r is the distance to the
-        last neighbour. ``"diffusion"`` also lengthens the edges in sparse regions, and those from
-        whose ends random walks go to different places, as Chapter 15 explains. It is usually the
-        more accurate. Its lengths are estimated from fixed random vectors, so they are repeatable,
-        but lack the data's symmetries. With ``"precomputed"``, ``fit`` takes a graph, and
-        ``predict`` the weights of the edges from new points to its vertices.
+        k-th nearest. ``"diffusion"`` avoids neighbours that are near to very many rows. It also
+        lengthens the edges in sparse regions, and those from whose ends random walks go to
+        different places, as Chapter 15 explains. It is usually the more accurate. Its lengths are
+        estimated from fixed random vectors, so they are repeatable, but lack the data's symmetries.
+        With ``"precomputed"``, ``fit`` takes a graph, and ``predict`` the weights of the edges from
+        new points to its vertices.
     verbose
         Whether to show progress.
 

@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 from lipbook import kernels
 from lipbook._checks import Floats, Indices
 from lipbook.graphs.features import Metric, Rows, as_rows, search
-from lipbook.graphs.knn import find_sites, knn_lengths, scaled
+from lipbook.graphs.knn import find_sites, knn_lengths, scaled, shun_hubs
 from lipbook.graphs.neighbours import Progress
 from lipbook.graphs.validate import Graph
 
@@ -43,16 +43,22 @@ def euclidean_weights(distance: Floats, r_x: Floats, r_y: Floats) -> Floats:
 
 
 class Cloud:
-    """The distinct rows of X, and their ``graph``. Row i is the vertex ``sites.of_point[i]``."""
+    """The distinct rows of X, and their ``graph``. Row i is the vertex ``sites.of_point[i]``.
 
-    def __init__(self, X: Rows, k: int, metric: Metric, weigh: Weigh, progress: Progress) -> None:
+    Each chooses k neighbours among its k + ``spare`` nearest, as `knn_lengths` says.
+    """
+
+    def __init__(
+        self, X: Rows, k: int, metric: Metric, weigh: Weigh, progress: Progress, spare: int = 0
+    ) -> None:
         self.metric = metric
         self.k = k
+        self.spare = spare
         self.weigh = weigh
         self.sites = find_sites(as_rows(X, metric), metric, key=_ascending_bytes)
         points = self.sites.points
         n = points.shape[0]
-        lengths, radius = knn_lengths(points, np.arange(n), k, metric, progress)
+        lengths, radius = knn_lengths(points, np.arange(n), k, metric, progress, spare)
         progress(X.shape[0] - n)  # Repeated rows need no search.
         lengths.data = np.maximum(lengths.data, _NEAREST)
         self.radius = np.maximum(radius, _NEAREST)
@@ -63,15 +69,18 @@ class Cloud:
         self.graph.data = weigh(self.graph.data, r_x, r_y)
 
     def attach(self, X: Rows) -> Graph:
-        """Return the weights from new rows to their k nearest sites, or to the one they equal."""
+        """Return the weights from new rows to the k sites that each chooses, or to the one they equal."""
         points = self.sites.points
         n = points.shape[0]
         queries = scaled(as_rows(X, self.metric), self.sites.exponent)
         entries = queries.data if sparse.issparse(queries) else queries
         np.clip(entries, -_FARTHEST, _FARTHEST, out=entries)
-        distance, near = search(points, queries, min(self.k, n), self.metric)
+        k = min(self.k, n)
+        distance, near = search(points, queries, min(k + self.spare, n), self.metric)
+        radius = np.maximum(distance[:, [k - 1]], _NEAREST)
+        distance, near = shun_hubs(distance, near, self.radius, k)
         distance = np.maximum(distance, _NEAREST)
-        weights = self.weigh(distance, distance[:, -1:], self.radius[near])
+        weights = self.weigh(distance, radius, self.radius[near])
         at_a_site = distance[:, 0] == _NEAREST
         weights[at_a_site, 1:] = 0
         rows = np.repeat(np.arange(len(near)), near.shape[1])

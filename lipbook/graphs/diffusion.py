@@ -13,7 +13,7 @@ from lipbook._checks import Floats
 from lipbook._threads import in_threads
 from lipbook.graphs.validate import Graph
 
-# These were chosen on the data sets that benchmarks/accuracy.py lists for tuning.
+# These were chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
 _TIMES = (10, 120)  # The short walk sees narrow gaps, and the long one whole clusters.
 _LAZINESS = 0.25  # The chance to stay put. Without it a walk may swing between two sets for ever.
 _PROBES = 32  # They estimate a distance to about 1/√(2·32), an eighth.
@@ -22,7 +22,7 @@ _MIXED = 1e-4  # Walks that differ by less have mixed, and say nothing more abou
 
 
 def diffusion_weights(W: Graph, radius: Floats) -> Graph:
-    """Return W with each weight divided by r(x) r(y), and by D_t(x, y) at a short and a long time.
+    """Return W with each weight divided by r(x) r(y), and by √D_t(x, y) for a short and a long t.
 
     D_t is the distance between the laws of walks of t steps from x and from y, each scaled to
     length one. Those have n entries each. Their products with a few fixed random vectors are about
@@ -48,7 +48,8 @@ def diffusion_weights(W: Graph, radius: Floats) -> Graph:
         probes = np.hstack(blocks)
         directions = probes / np.linalg.norm(probes, axis=1, keepdims=True)
         squares = sum((column[x] - column[y]) ** 2 for column in directions.T.copy())
-        weights /= np.sqrt(squares) + _MIXED
+        separation = np.sqrt(squares) + _MIXED
+        weights /= np.sqrt(separation)
     return Graph((weights, W.indices, W.indptr), shape=W.shape)
 
 

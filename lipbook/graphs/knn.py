@@ -22,6 +22,7 @@ from lipbook.graphs.weights import apply_kernel
 from lipbook.kernels import KernelLike, as_kernel
 
 _BYTES_PER_PAIR = 100.0  # The peak, which is reached while the pairs are made symmetric.
+_BYTES_PER_SPARE = 40.0  # A candidate's distance, index, rating and rank, and one temporary.
 
 
 class Sites(NamedTuple):
@@ -125,18 +126,28 @@ def scaled(points: Rows, exponent: int) -> Rows:
 
 
 def knn_lengths(
-    sites: Rows, site_of: Indices, k: int, metric: Metric, progress: Progress = lambda count: None
+    sites: Rows,
+    site_of: Indices,
+    k: int,
+    metric: Metric,
+    progress: Progress = lambda count: None,
+    spare: int = 0,
 ) -> tuple[Graph, Floats]:
     """Return the length of each edge, and each vertex's distance to its k-th nearest other site.
 
-    Vertex x lies at ``sites[site_of[x]]``. An edge within one site is a stored zero.
+    Vertex x lies at ``sites[site_of[x]]``. An edge within one site is a stored zero. With ``spare``,
+    a site looks at so many further ones, and `shun_hubs` chooses among them all.
     """
     n = len(site_of)
     k = min(k, n - 1)
     what = f"A graph with up to {n * k:.2g} edges"
-    require_memory(_BYTES_PER_PAIR * n * k, what, "Use a smaller k, the number of neighbours.")
+    needed = n * (_BYTES_PER_PAIR * k + _BYTES_PER_SPARE * spare)
+    require_memory(needed, what, "Use a smaller k, the number of neighbours.")
     with_itself = min(k + 1, sites.shape[0])
-    distance, near = search(sites, sites, with_itself, metric, progress)
+    candidates = min(with_itself + spare, sites.shape[0])
+    distance, near = search(sites, sites, candidates, metric, progress)
+    radius = distance[:, with_itself - 1]
+    distance, near = shun_hubs(distance, near, radius, with_itself)
     distance = distance[site_of]
     choice, y = _choose_copies(near, site_of, k)
     x = choice // near.shape[1]
@@ -147,7 +158,22 @@ def knn_lengths(
     chosen = Graph((choice[proper] + 1, ends), shape=(n, n))
     W = chosen.maximum(chosen.T)
     W.data = distance.ravel()[W.data - 1]
-    return W, distance[:, -1].copy()
+    return W, radius[site_of]
+
+
+def shun_hubs(distance: Floats, near: Indices, radius: Floats, k: int) -> tuple[Floats, Indices]:
+    """Keep in each row of a search the nearest, and in all the k with the least |x − y|² − r(y)²/2.
+
+    In many dimensions a few central points, the *hubs*, are among the nearest of very many others,
+    of all classes. A hub has a small radius r, so here it must be all the nearer to be chosen.
+    """
+    if near.shape[1] == k:
+        return distance, near
+    rating = distance**2 - radius[near] ** 2 / 2
+    rating[:, 0] = -np.inf
+    by_rating = np.argsort(rating, axis=1, kind="stable")
+    kept = np.sort(by_rating[:, :k], axis=1)
+    return np.take_along_axis(distance, kept, axis=1), np.take_along_axis(near, kept, axis=1)
 
 
 def _choose_copies(near: Indices, site_of: Indices, k: int) -> tuple[Indices, Indices]:

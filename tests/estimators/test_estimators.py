@@ -273,16 +273,35 @@ def test_the_true_sizes_keep_a_minority_whose_rows_are_all_distinct():
     assert np.mean(model.transduction_[:900] == 0) > 0.9
 
 
-@pytest.mark.parametrize(("gap", "evens_out"), [(0.5, True), (0.1, False)])
-def test_a_small_class_is_not_enlarged_across_a_gap(gap, evens_out):
+@pytest.mark.parametrize(("gap", "power"), [(2, 0), (4, 0.5), (6, 1), (None, 1)])
+def test_a_class_is_enlarged_as_far_as_a_gap_and_not_across_it(gap, power):
+    """The three powers cut the path after the vertices 2, 4 and 6."""
     weights = np.ones(19)
-    weights[2] = gap  # The largest scores cut the path here.
+    if gap is not None:
+        weights[gap] = 0.01
     W = sparse.diags_array([weights, weights], offsets=[1, -1]).tocsr()
-    first = np.array([0.9] * 3 + [0.4] * 2 + [0.01] * 15)
+    first = np.array([0.9] * 3 + [0.4] * 2 + [0.15] * 2 + [0.01] * 13)
     scores = np.column_stack([first, 1 - first])
-    copies = np.arange(1, 21)
+    copies = np.arange(21, 41)
     masses = np.repeat(scores, copies, axis=0).mean(axis=0)
-    assert_allclose(choose_factors(W, scores, copies), masses**-0.7 if evens_out else 1)
+    assert_allclose(choose_factors(W, scores, copies), masses**-power)
+
+
+def test_a_class_that_would_be_only_its_label_is_enlarged():
+    """One class is a thin cloud round a dense one, so its label is far from everything."""
+    X = np.random.default_rng(0).normal(size=(600, 20))
+    y = np.arange(600) % 2
+    X[y == 1] *= 2
+    assert accuracy(X, y, 1, 8, class_prior=None) < 0.6 < 0.75 < accuracy(X, y, 1, 8)
+
+
+def test_in_many_dimensions_no_row_becomes_a_hub():
+    X = np.random.default_rng(0).normal(size=(500, 100))
+    given = [0, *[-1] * 499]
+    plain = LipschitzClassifier(affinity="knn").fit(X, given).graph_
+    default = LipschitzClassifier().fit(X, given).graph_
+    assert np.diff(default.indptr).min() >= 10
+    assert np.diff(default.indptr).max() < np.diff(plain.indptr).max() / 2
 
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])

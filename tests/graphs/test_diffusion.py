@@ -17,12 +17,12 @@ def test_the_weights_are_near_those_of_the_exact_walks():
     exact = W.data / (radius[x] * radius[y])
     for time in 10, 120:
         laws = np.linalg.matrix_power(step, time)
-        exact /= np.sqrt(2 * cdist(laws, laws, "cosine")[x, y]) + 1e-4
+        exact /= np.sqrt(np.sqrt(2 * cdist(laws, laws, "cosine")[x, y]) + 1e-4)
     found = diffusion_weights(W, radius)
     assert (found != found.T).nnz == 0
     misses = np.log(found.data / exact)
-    assert abs(misses.mean()) < 0.2
-    assert misses.std() < 0.35
+    assert abs(misses.mean()) < 0.1
+    assert misses.std() < 0.175
 
 
 def test_one_stray_edge_is_no_short_cut():
