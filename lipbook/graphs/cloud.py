@@ -69,7 +69,7 @@ class Cloud:
         self.graph.data = weigh(self.graph.data, r_x, r_y)
 
     def attach(self, X: Rows) -> Graph:
-        """Return the weights from new rows to the k sites that each chooses, or to the one they equal."""
+        """Return the weights from new rows to the k sites that they choose, or to an equal one."""
         points = self.sites.points
         n = points.shape[0]
         queries = scaled(as_rows(X, self.metric), self.sites.exponent)

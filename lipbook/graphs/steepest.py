@@ -178,7 +178,7 @@ def _climb(
     greatest slope that it may have, and until u has surely risen, the edges passed over stay open.
     """
     size = 0
-    x = np.uint32(start)
+    x = start
     while x == start or not is_label[x]:
         trail.slope[x] = np.inf
         for edge in range(np.uint64(indptr[x]), np.uint64(indptr[x + 1])):
@@ -195,4 +195,4 @@ def _climb(
             while size > 0:
                 passed_over, size = pop(trail.heap, size)
                 trail.slope[passed_over] = _CLOSED
-    return int(x)
+    return x
