@@ -135,8 +135,8 @@ def knn_lengths(
 ) -> tuple[Graph, Floats]:
     """Return the length of each edge, and each vertex's distance to its k-th nearest other site.
 
-    Vertex x lies at ``sites[site_of[x]]``. An edge within one site is a stored zero. A site looks at
-    ``spare`` further ones, and `shun_hubs` chooses among them all.
+    Vertex x lies at ``sites[site_of[x]]``. An edge within one site is a stored zero. A site looks
+    at ``spare`` further ones, and `shun_hubs` chooses among them all.
     """
     n = len(site_of)
     k = min(k, n - 1)
