@@ -139,7 +139,8 @@ def _measure_mismatches(
     for x in range(first, last):
         if not unlabeled[x]:
             continue
-        too_steep = 0.0
+        falls_too_steep = 0.0
+        rises_too_steep = 0.0
         # These stay infinite if the arrow does not point at a neighbour.
         down_too_gentle = np.inf
         up_too_gentle = np.inf
@@ -147,15 +148,15 @@ def _measure_mismatches(
             y = np.uint32(indices[edge])
             length = 1 / weights[edge]
             if length == np.inf:  # Times a slope of 0 this would be NaN, which `max` overlooks.
-                too_steep = np.inf
+                falls_too_steep = np.inf
             rise = v[y] - v[x]
             fall = -rise
             # The half with `up` limits the falls, and the half with `down` limits the rises.
-            fall_excess = fall - up_slope[x] * length
-            rise_excess = rise - down_slope[x] * length
-            too_steep = max(too_steep, max(fall_excess, rise_excess))
+            falls_too_steep = max(falls_too_steep, fall - up_slope[x] * length)
+            rises_too_steep = max(rises_too_steep, rise - down_slope[x] * length)
             if y == up[x]:
                 up_too_gentle = up_slope[x] * length - rise
             if y == down[x]:
                 down_too_gentle = down_slope[x] * length - fall
+        too_steep = max(falls_too_steep, rises_too_steep)
         mismatch[x] = max(too_steep, up_too_gentle, down_too_gentle) + _ROUNDING

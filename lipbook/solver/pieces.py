@@ -36,8 +36,10 @@ def keep_steep_edges(
                 upwards = -mirrored.height[y] - upper_here
                 downwards = lower_here - upper.height[y]
                 # Ties count as steep, so that rounding cannot cut a steep path.
-                is_steep = max(upwards, downwards) > alpha * length - TIE
-                # To swap in either case is quicker than an `if` that the processor cannot guess.
+                least = alpha * length - TIE
+                # The processor could not guess the outcome of an `or` or an `if` here. It is
+                # quicker to make both tests, and to swap in either case.
+                is_steep = (upwards > least) | (downwards > least)
                 swap(rows, edge, kept)
                 kept += np.uint64(is_steep)
         rows.end[x] = kept
