@@ -70,14 +70,14 @@ class System:
         self.to_rises = edges.of_values @ self.to_values if has_traps else edges.of_values
 
         # Each equation is divided by the sum of its conductances, and so says that a mean is zero.
-        self._means = self.to_rises.T.tocsr()
-        starts = self._means.indptr[:-1]
-        counts = np.diff(self._means.indptr)
-        own_levels = levels[self._means.indices]
-        highest = np.maximum.reduceat(own_levels, starts)
-        shares = np.exp(own_levels - np.repeat(highest, counts))
-        totals = np.add.reduceat(shares, starts)
-        self._means.data *= shares / np.repeat(totals, counts)
+        self._means = self.to_rises.T.copy()  # It has a column for each edge.
+        equation = self._means.indices
+        own_levels = np.repeat(levels, np.diff(self._means.indptr))
+        highest = np.full(self._means.shape[0], -np.inf)
+        np.maximum.at(highest, equation, own_levels)
+        shares = np.exp(own_levels - highest.take(equation))
+        totals = np.bincount(equation, shares)
+        self._means.data *= shares / totals.take(equation)
         self._log_totals = highest + np.log(totals)
 
         self._K = self._means @ self.to_rises

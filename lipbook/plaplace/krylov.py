@@ -46,9 +46,9 @@ class Split(NamedTuple):
     log_totals: Floats
 
 
-def split(K: sparse.csr_array, log_totals: Floats) -> Split:
+def split(K: sparse.csc_array, log_totals: Floats) -> Split:
     """Return K in two halves."""
-    by_column = K.tocsc().tocoo(copy=False)
+    by_column = K.tocoo(copy=False)
     whole = by_column.row.astype(np.uint32), by_column.col.astype(np.uint32), by_column.data
     below = np.flatnonzero(by_column.row > by_column.col)
     above = np.flatnonzero(by_column.row < by_column.col)[::-1]
