@@ -12,6 +12,7 @@ from lipbook._checks import Floats
 from lipbook.domains.base import Seed
 from lipbook.studies.store import SETTING
 
+_DRAWS_AT_ONCE = 50_000  # So many stay in the processor's cache.
 _INTERVAL = (0.025, 0.975)  # The quantiles that bound 95%.
 _RESAMPLES = 2000  # Fifty of them then lie beyond each end of the interval.
 _DISTANCE_ROUNDING = 1e-12  # Times h. It stands in for the solver's bound where nothing is solved.
@@ -135,13 +136,22 @@ def _bootstrap(sizes: list[Floats], rng: Seed) -> tuple[float, float]:
     if len(sizes) < 2 or min(len(size) for size in sizes) < 2:
         return np.nan, np.nan
     generator = np.random.default_rng(rng)
-    resampled_means = []
-    for size in sizes:
-        # Drawing m − 1 of m trials gives their mean its full variance, also for small m.
-        draws = generator.choice(size, (_RESAMPLES, len(size) - 1))
-        resampled_means.append(draws.mean(axis=1))
+    resampled_means = [_resampled_means(size, generator) for size in sizes]
     low, high = np.quantile(_slope(np.array(resampled_means)), _INTERVAL)
     return low, high
+
+
+def _resampled_means(size: Floats, generator: np.random.Generator) -> Floats:
+    """Return the means (δ, error) of each resampling of one size's trials."""
+    m = len(size)
+    batch = 1 + _DRAWS_AT_ONCE // m
+    means = np.empty((_RESAMPLES, 2))
+    for part in np.split(means, range(batch, _RESAMPLES, batch)):
+        # Drawing m − 1 of m trials gives their mean its full variance, also for small m.
+        draws = generator.integers(m, size=(len(part), m - 1))
+        part[:, 0] = size[draws, 0].mean(axis=1)
+        part[:, 1] = size[draws, 1].mean(axis=1)
+    return means
 
 
 def _slope(pairs: Floats) -> Floats:
