@@ -18,7 +18,7 @@ GUESS = 0  # Perhaps no path has this slope.
 ATTAINED = 1  # Some path in the piece is known to be at least this steep.
 REVISIT = 2  # The piece was cut out with this slope, and steeper paths have been fixed since.
 
-_TASKS_PER_PIECE = 6  # At most: one of each kind, and the further guesses of `tuning.py`.
+_TASKS_PER_PIECE = 5  # At most: one of each kind, and the further guesses of `tuning.py`.
 _LINES_PER_VERTEX = 4  # This is enough as a rule. If not, the stack is doubled.
 
 # A task's record is made of the lines from `first` up to `last`.

@@ -47,8 +47,9 @@ _LEAST_STEPS = 0.5
 # A piece has *stalled* if it comes back with more than this share of its vertices. Its sample then
 # misleads, as on a ladder, where every vertex lies on a walk over the one steepest rung.
 STALLED_SHARE = 0.75
-# For such a piece we also halve the range of slopes, on a logarithmic scale. That bounds the depth
-# of the recursion, whatever the samples say. If α is 0, the range starts at this share of its top.
+# In place of the stages we then halve the range of slopes, on a logarithmic scale. That bounds the
+# depth of the recursion, whatever the samples say. If α is 0, the range starts at this share of its
+# top.
 _WIDEST_RANGE = 1e-12
 
 
@@ -129,16 +130,15 @@ def push_steeper_tasks(
         aim = median
         spacing = most - median
 
-    pushed = alpha  # The slope of the task below the stages.
     if stalled and last - first > _SMALL_PIECE:
         steepest = alpha + aim
         gentlest = max(alpha, _WIDEST_RANGE * steepest)
-        pushed = math.sqrt(gentlest) * math.sqrt(steepest)
-        push_task(stack, lines, pushed, GUESS)
-    for steps in _STAGES:
-        stage = alpha + aim - steps * spacing
-        if spacing > 0 and stage > pushed + _LEAST_STEPS * spacing:
-            push_task(stack, lines, stage, GUESS)
+        push_task(stack, lines, math.sqrt(gentlest) * math.sqrt(steepest), GUESS)
+    elif spacing > 0:
+        for steps in _STAGES:
+            stage = alpha + aim - steps * spacing
+            if stage > alpha + _LEAST_STEPS * spacing:
+                push_task(stack, lines, stage, GUESS)
     push_task(stack, lines, alpha + aim, ATTAINED)
 
 
