@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 from features import JOBS, Scene
 from problems import Problem, at_random, classification, ladder, pixels, star, star_cloud, tree
-from timing import header, measure, row
+from scipy.sparse import csgraph
+from timing import allocated, header, measure, row
 
 import lipbook as lb
 
@@ -65,24 +66,34 @@ SOLVES: dict[str, tuple[Callable[[int], Problem], int]] = {
     "Ladder with braced rails, rungs 1/i²": (partial(ladder, power=2, brace=0.6), 10_000),
     "Tiny graph": (lambda n: at_random(random_tree(n), 3), 200),
 }
+ROUNDS = 3
 RATIOS = "Size ratio", "Small, s", "Large, s", "Time ratio", "Memory ratio"
 
 
-def growth(job: str, calls: list[Callable[[], Any]], sizes: list[int]) -> None:
-    calls[0]()
-    small = measure(calls[0], budget=0.5)
-    large = measure(calls[1], budget=0.5)
-    times = large.seconds / small.seconds
-    memory = large.megabytes / small.megabytes if small.megabytes > 1 else "–"
-    row(job, f"{sizes[1]:,}", sizes[1] / sizes[0], small.seconds, large.seconds, times, memory)
+def seconds_for(calls: list[Callable[[], Any]]) -> list[float]:
+    """Time the smaller and the larger call in turns, since the machine's speed drifts."""
+    small, large = calls
+    small()
+    rounds = [[measure(call, budget=0.2).seconds for call in (small, large)] for _ in range(ROUNDS)]
+    return np.median(rounds, axis=0).tolist()
+
+
+def growth(calls: list[Callable[[], Any]], sizes: list[int]) -> list[object]:
+    """Return the larger size, and then the cells under `RATIOS`."""
+    small, large = seconds_for(calls)
+    memory = allocated(calls[1]) / allocated(calls[0])
+    return [f"{sizes[1]:,}", sizes[1] / sizes[0], small, large, large / small, memory]
 
 
 def solves(args: argparse.Namespace) -> None:
-    header("`solve` on", "Stored entries", *RATIOS)
+    header("`solve` on", "Stored entries", *RATIOS, "Time ratio of SciPy's Dijkstra")
     for job, (make, n) in SOLVES.items():
         if re.search(args.jobs, job):
             problems = [make(n // 10), make(n)]
-            growth(job, [partial(lb.solve, *p) for p in problems], [p[0].nnz for p in problems])
+            cells = growth([partial(lb.solve, *p) for p in problems], [p[0].nnz for p in problems])
+            searches = [partial(csgraph.dijkstra, p[0], indices=0) for p in problems]
+            small, large = seconds_for(searches)
+            row(job, *cells, large / small)
 
 
 def features(args: argparse.Namespace) -> None:
@@ -91,7 +102,7 @@ def features(args: argparse.Namespace) -> None:
         scenes = [Scene(n // 10), Scene(n)]
         for job, prepare in jobs.items():
             if re.search(args.jobs, job):
-                growth(job, [prepare(scene) for scene in scenes], [n // 10, n])
+                row(job, *growth([prepare(scene) for scene in scenes], [n // 10, n]))
 
 
 def largest(args: argparse.Namespace) -> None:

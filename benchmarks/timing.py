@@ -4,6 +4,7 @@ import math
 import os
 import re
 import time
+import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -29,6 +30,15 @@ def measure(call: Callable[[], Any], budget: float = 1.0) -> Run:
     while sum(times) < budget:
         times.append(_timed(call)[1])
     return Run(result, median(times), grown)
+
+
+def allocated(call: Callable[[], Any]) -> int:
+    """Return the most bytes that Python and NumPy hold at once for a call. This has no noise."""
+    tracemalloc.start()
+    call()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
 
 
 def _timed(call: Callable[[], Any]) -> tuple[Any, float]:
