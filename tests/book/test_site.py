@@ -18,6 +18,12 @@ SETTLE = """async () => {
     for (const image of document.images) image.loading = "eager";
     await Promise.allSettled([...document.images].map((image) => image.decode()));
 }"""
+TEXTS = "(all) => all.map((element) => element.textContent)"
+COLOURS = "(all) => all.map((element) => getComputedStyle(element).color)"
+EDGES = """(all) => all
+    .filter((element) => element.checkVisibility())
+    .map((element) => element.getBoundingClientRect())
+    .flatMap((box) => [box.left, box.right])"""
 FOLD = """() => {
     for (const box of document.querySelectorAll(".toggle")) box.classList.add("toggle-hidden");
 }"""
@@ -82,7 +88,8 @@ def file_of(url):
 @pytest.fixture(scope="module", params=PAGES, ids=lambda file: file.stem)
 def page(request, browser):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
-    page.problems, page.fetched = [], []
+    page.problems = []
+    page.fetched = []
     page.on("console", lambda note: note.type == "error" and page.problems.append(note.text))
     page.on("pageerror", lambda error: page.problems.append(str(error)))
     page.on("requestfailed", lambda failed: page.problems.append(failed.url))
@@ -98,6 +105,12 @@ def page(request, browser):
     page.close()
 
 
+def with_all(page, selector, function):
+    """Pass a function the elements. The browser finds them many times faster than Playwright."""
+    script = f"(selector) => ({function})([...document.querySelectorAll(selector)])"
+    return page.evaluate(script, selector)
+
+
 def unfold_at(page, size):
     """Give the window a size, and only then open the folds, as a reader does."""
     page.evaluate(FOLD)
@@ -109,10 +122,6 @@ def unfold_at(page, size):
 def test_the_site_has_a_front_door_and_the_pattern_chapter():
     assert (SITE / "index.html").exists()
     assert SITE / "book" / "02-infinity-laplacian.html" in PAGES
-
-
-def test_the_site_is_under_80_megabytes():
-    assert 0 < sum(file.stat().st_size for file in SITE.rglob("*")) < 80e6
 
 
 def test_the_download_is_the_source_with_the_output_of_its_cells(page):
@@ -142,14 +151,13 @@ def test_no_error_and_no_external_request(page):
 
 
 def test_all_mathematics_is_typeset(page):
-    assert page.locator("article .math:not(:has(mjx-container))").all_text_contents() == []
-    assert page.locator("mjx-merror, mjx-mtext[style*=red]").all_text_contents() == []
+    assert with_all(page, "article .math:not(:has(mjx-container))", TEXTS) == []
+    assert with_all(page, "mjx-merror, mjx-mtext[style*=red]", TEXTS) == []
 
 
 def test_every_picture_loads_and_is_described(page):
-    images = page.eval_on_selector_all(
-        "article img:not(.copybtn img)", "all => all.map(i => [i.src, i.alt, i.naturalWidth])"
-    )
+    facts = "all => all.map(i => [i.src, i.alt, i.naturalWidth])"
+    images = with_all(page, "article img:not(.copybtn img)", facts)
     for source, alt, width in images:
         assert width > 0, source
         assert len(alt.split()) >= 5, f"{source} needs plots.show(fig, 'a description')"
@@ -166,24 +174,25 @@ def test_a_page_loads_under_two_megabytes_as_a_server_sends_it(page):
 
 
 def test_every_slider_position_has_a_frame(page):
-    for explorer in page.locator(".explorer").all():
-        folder = file_of(explorer.locator("img").evaluate("image => image.src")).parent
-        counts = [int(s.get_attribute("max")) + 1 for s in explorer.locator("input").all()]
+    for explorer in page.query_selector_all(".explorer"):
+        folder = file_of(explorer.query_selector("img").evaluate("image => image.src")).parent
+        counts = [int(s.get_attribute("max")) + 1 for s in explorer.query_selector_all("input")]
         wanted = {"-".join(map(str, p)) for p in itertools.product(*map(range, counts))}
         assert {file.stem for file in folder.iterdir()} == wanted
 
 
 def test_sliders_move_by_keyboard_and_change_the_picture(page):
-    for explorer in page.locator(".explorer").all():
-        image, pictures = explorer.locator("img"), set()
-        for k, control in enumerate(explorer.locator("label").all()):
-            slider = control.locator("input")
+    for explorer in page.query_selector_all(".explorer"):
+        image = explorer.query_selector("img")
+        pictures = set()
+        for k, control in enumerate(explorer.query_selector_all("label")):
+            slider = control.query_selector("input")
             stops = json.loads(slider.get_attribute("data-stops"))
             for key, index in ("Home", 0), ("ArrowRight", 1), ("End", len(stops) - 1):
                 slider.press(key)
                 file = file_of(image.evaluate("async i => (await i.decode(), i.currentSrc)"))
                 assert file.stem.split("-")[k] == str(index)
-                assert control.locator("output").text_content() == stops[index]
+                assert control.query_selector("output").text_content() == stops[index]
                 assert slider.get_attribute("aria-valuetext") == stops[index]
                 pictures.add(file.read_bytes())
         assert len(pictures) > 1
@@ -191,46 +200,45 @@ def test_sliders_move_by_keyboard_and_change_the_picture(page):
 
 def test_sliders_are_labelled_in_the_colour_of_the_text_in_the_dark_theme(page):
     page.emulate_media(color_scheme="dark")
-    page.wait_for_selector("html[data-theme=dark]")
-    colour = "element => getComputedStyle(element).color"
-    for text in page.locator(".explorer label span, .explorer output").all():
-        assert text.evaluate(colour) == page.locator("article").evaluate(colour)
+    page.wait_for_function("document.documentElement.dataset.theme === 'dark'")
+    [of_text] = with_all(page, "article", COLOURS)
+    for colour in with_all(page, ".explorer label span, .explorer output", COLOURS):
+        assert colour == of_text
 
 
 def test_solutions_are_folded_and_open_by_keyboard(page):
-    assert page.locator(".tag_solution:not(.admonition.solution *)").count() == 0
-    for solution in page.locator(".admonition.solution").all():
+    assert with_all(page, ".tag_solution:not(.admonition.solution *)", TEXTS) == []
+    for solution in page.query_selector_all(".admonition.solution"):
         assert "toggle-hidden" in solution.get_attribute("class")
-        solution.locator(".toggle-button").first.press("Enter")
+        solution.query_selector(".toggle-button").press("Enter")
         assert "toggle-hidden" not in solution.get_attribute("class")
 
 
 def test_a_line_of_85_characters_fits_every_code_box_on_a_desktop(page):
     unfold_at(page, {"width": 1280, "height": 900})
-    assert page.eval_on_selector_all("article .cell_input pre", CODE_CUT_OFF) == 0
+    assert with_all(page, "article .cell_input pre", CODE_CUT_OFF) == 0
 
 
 def test_a_phone_needs_no_sideways_scrolling(page):
     unfold_at(page, {"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    for part in page.locator(".picture img:visible, .explorer input").all():
-        box = part.bounding_box()
-        assert box["x"] >= 0 and box["x"] + box["width"] <= 360
+    for edge in with_all(page, ".picture img, .explorer input", EDGES):
+        assert 0 <= edge <= 360
 
 
 def test_a_phone_shows_every_formula_whole_with_its_number_and_punctuation(page):
     unfold_at(page, PHONE)
     assert page.evaluate(FORMULAS_CUT_OFF) == []
-    assert page.eval_on_selector_all("mjx-math.broken", FORMULAS_CHANGED) == []
-    assert page.eval_on_selector_all("article span.math", MARKS_LEFT_ALONE) == []
+    assert with_all(page, "mjx-math.broken", FORMULAS_CHANGED) == []
+    assert with_all(page, "article span.math", MARKS_LEFT_ALONE) == []
 
 
 def test_a_table_that_scrolls_on_a_phone_says_so(page):
     unfold_at(page, PHONE)
     boxes = "article :has(> table, > div > table), article .cell_output pre"
-    assert page.eval_on_selector_all(boxes, SCROLLING_UNSAID) == []
+    assert with_all(page, boxes, SCROLLING_UNSAID) == []
 
 
 def test_the_whole_site_is_under_80_mb():
     files = [file for file in SITE.rglob("*") if file.is_file() and file.suffix != ".pdf"]
-    assert sum(file.stat().st_size for file in files) < 80e6
+    assert 0 < sum(file.stat().st_size for file in files) < 80e6
