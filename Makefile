@@ -45,7 +45,8 @@ grade: $(HAS)grading  ## Grade a class: make grade SUBMISSIONS=folder-or-zip [RO
 	@$(GRADER) grade "$$SUBMISSIONS" $(FOLDERS) $${ROSTER:+--roster "$$ROSTER"} $(OPTIONS)
 
 # Every core has tests to run, so the idle threads of OpenMP and OpenBLAS must sleep, and not spin.
-PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest --numprocesses auto
+PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 PYTHONPATH="$(CURDIR)/tests/startup" \
+	$(BIN)/pytest --numprocesses auto
 
 # The notebooks run with no other file beside them, as they do for a reader who downloads one.
 # Each copy then runs its cells a second time, and compares.

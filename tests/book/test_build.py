@@ -85,9 +85,10 @@ class Book:
         log.write_text("")
 
         program = Path(sys.executable).with_name("jupyter-book")
+        search_path = os.pathsep.join([str(self.root), str(ROOT / "tests" / "startup")])
         result = subprocess.run(
             [program, "build", self.root, "--warningiserror", "--keep-going"],
-            env={**os.environ, "PYTHONPATH": str(self.root), "LIPBOOK_DRAFT": "0"},
+            env={**os.environ, "PYTHONPATH": search_path, "LIPBOOK_DRAFT": "0"},
             capture_output=True,
             encoding="utf-8",
         )
