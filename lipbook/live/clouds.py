@@ -25,7 +25,7 @@ DOMAINS: dict[str, Domain] = {
     "wall": domains.Polygon([(-1, 1), (-1, -1), (1, -1), (1, 1), *_SLIT]),
 }
 
-_MOST_ENTRIES = 3e6  # Of a graph. A browser then needs some 100 MB.
+_MOST_ENTRIES = 2.3e6  # Of a graph. A browser then needs about 0.3 s for an answer.
 _CANDIDATES = 100_000  # An even cloud is chosen from so many random points.
 _ACCURACY = 1e-3  # Of δₙ.
 # A slider stops at these numbers times any power of ten. They are round, and 2% to 5% apart.

@@ -26,7 +26,7 @@ from numba import types
 from lipbook._checks import Floats
 from lipbook.live import engine
 from wasm.collecting import collect_code
-from wasm.porting import OPTIONS, port
+from wasm.porting import MAIN_LOOPS, OPTIONS, port
 
 _IMPORTS = {"allocate", "size_field", "read_field", "write_field", "exp", "pow"}
 _COLUMNS = {"points": 2, "labels": 3}  # Of the question's tables.
@@ -141,6 +141,10 @@ def compile_engine() -> bytes:
     for value in [*module.functions, *module.global_variables]:
         if not value.is_declaration and value.name != "respond":
             value.linkage = "internal"  # So that it may be inlined, or dropped.
+    # A browser makes better code, and sooner, from several functions than from one huge one.
+    for loop in MAIN_LOOPS:
+        for version in loop.overloads.values():
+            module.get_function(version.fndesc.mangled_name).add_function_attribute("noinline")
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
 

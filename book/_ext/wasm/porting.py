@@ -30,6 +30,7 @@ OPTIONS: dict[str, Any] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+MAIN_LOOPS: set[Any] = set()  # Those of the ported functions that the package marks `@compiled`.
 
 
 class _ForOneThread(ast.NodeTransformer):
@@ -77,6 +78,9 @@ def port(function: Callable[..., Any]) -> Any:
 def _counterpart(thing: Any) -> Any:
     """Return what a global name means in a ported function."""
     thing = next((new for old, new in STAND_INS if old is thing), thing)
+    is_main_loop = hasattr(thing, "py_func") and thing.targetoptions.get("inline") != "always"
     thing = getattr(thing, "py_func", thing)  # The package's cached code is for this machine.
     is_ours = inspect.isfunction(thing) and thing.__module__.startswith(("lipbook.", "wasm."))
+    if is_main_loop:
+        MAIN_LOOPS.add(port(thing))
     return port(thing) if is_ours and thing not in KEPT else thing
