@@ -71,7 +71,7 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Return ``function`` as it is, but let compiled code use it, at no cost for the call."""
-    return register_jitable(forceinline=True)(function)
+    return register_jitable(forceinline=True, no_cfunc_wrapper=True)(function)
 
 
 def pasted(function: Function) -> Function:
