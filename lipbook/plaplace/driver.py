@@ -129,7 +129,10 @@ def solve_laplace(
 
 def _solve(W: Graph, labeled: Indices, values: Floats, p: float, sources: Floats) -> Floats:
     """Return u. It is found for labels that are scaled to [0, 1], and then scaled back."""
-    require_connected(W, labeled)
+    search = partial(csgraph.dijkstra, W, indices=labeled, unweighted=True, min_only=True)
+    hops = interruptibly(search, W.nnz).max()
+    if hops == np.inf:
+        require_connected(W, labeled)
     n = W.shape[0]
     u = np.zeros(sources.shape)
     u[labeled] = values
@@ -145,8 +148,6 @@ def _solve(W: Graph, labeled: Indices, values: Floats, p: float, sources: Floats
     labels = (values / 2 - low / 2) / half_unit
 
     rows = interruptibly(lambda: W[free][:, np.append(free, labeled)], W.nnz)
-    search = partial(csgraph.dijkstra, W, indices=labeled, unweighted=True, min_only=True)
-    hops = interruptibly(search, W.nnz).max()
     scaled = _solve_scaled(rows, hops, labels, sources / 2 / half_unit, p)
     if not sources.any():
         scaled = scaled.clip(0, 1)  # The maximum principle holds, whatever the rounding.

@@ -8,6 +8,7 @@ A small residual alone says little. The error at a vertex is the sum of the resi
 walk from there meets before it reaches a label. So we also find how many steps the walk takes.
 """
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from lipbook.plaplace.krylov import NotSolved, solve_roughly, split
 from lipbook.plaplace.traps import trap_basis
 
 _TOLERANCE = 1e-10  # For p = 2, as a share of the range of u.
-_COLUMNS = 8  # So many fill the processor's vectors, and still leave work for another core.
+_COLUMNS = 8  # At most so many are solved together. They fill the processor's vectors.
 _WALK_RESIDUAL = 0.5  # With this residual, the walk takes at most twice the steps that were found.
 # The iteration sees its residual only through the preconditioner, and gathers rounding. So it aims
 # at these shares of the residual in turn, each time starting afresh from the true one.
@@ -125,6 +126,6 @@ def solve_linear(edges: Edges, labels: Floats, sources: Floats, stop: Mask) -> F
     spans = np.maximum(np.ptp(labels, axis=0), np.abs(loads).max(axis=0))
     spans[spans == 0] = 1.0
     residual = _TOLERANCE / system.walk_length
-    groups = np.hsplit(loads / spans, range(_COLUMNS, len(spans), _COLUMNS))
+    groups = np.array_split(loads / spans, math.ceil(len(spans) / _COLUMNS), axis=1)
     unknowns = in_threads(lambda group: system.solve(group, residual), groups)
     return spans * (system.to_values @ np.hstack(unknowns))
