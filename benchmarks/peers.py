@@ -35,7 +35,7 @@ def report(job: str, ours: Run, theirs: Run, *errors: float) -> None:
 
 
 def compare(job: str, problem: Problem, weighted: bool) -> None:
-    ours = measure(lambda: lb.solve(*problem), budget=3)
+    ours = measure(lambda: lb.solve(*problem), budget=10)
 
     def race(name: str, tol: float, within: float = np.inf) -> float:
         theirs = peer_solve(problem, tol, weighted)
