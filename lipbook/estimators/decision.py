@@ -45,9 +45,8 @@ def choose_factors(W: Graph, scores: Floats, copies: Indices) -> Floats:
     """
     mass = np.average(scores, axis=0, weights=copies)
     candidates = [mass**-power for power in _MASS_POWERS]
-    return min(
-        candidates, key=lambda factors: _leakage(W, (scores * factors).argmax(axis=1), copies)
-    )
+    leakages = [_leakage(W, (scores * factors).argmax(axis=1), copies) for factors in candidates]
+    return candidates[np.argmin(leakages)]
 
 
 def _leakage(W: Graph, classes: Indices, copies: Indices) -> float:

@@ -102,5 +102,5 @@ def search(
 
 def _exact_distances(points: Rows, queries: Rows, found: Indices) -> Floats:
     """Measure from sparse queries to these points. scikit-learn leaves equal rows 1e-8 apart."""
-    differences = [points[neighbours] - queries for neighbours in found.T]
+    differences = (points[neighbours] - queries for neighbours in found.T)
     return np.sqrt(np.column_stack([(step * step).sum(axis=1) for step in differences]))
