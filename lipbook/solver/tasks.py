@@ -48,8 +48,12 @@ def new_stack(work: Workspace, values: Floats, slopes: Floats) -> Stack:
     lines["end"][:] = work.rows.end[free]
     lines["ceiling"][:] = values.max()
     lines["mirrored_ceiling"][:] = -values.min()
-    for alpha in slopes:
-        push_task(stack, (0, len(free)), alpha, GUESS)
+    tasks = stack.task[: len(slopes)]
+    tasks["alpha"][:] = slopes
+    tasks["kind"][:] = GUESS
+    tasks["first"][:] = 0
+    tasks["last"][:] = len(free)
+    stack.size[0] = len(slopes)
     return stack
 
 
