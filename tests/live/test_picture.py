@@ -61,6 +61,20 @@ def test_the_paths_are_the_steepest(seed):
     assert answer.steepest_slope == pytest.approx(lb.lipschitz_constant(picture.W, picture.u))
 
 
+def test_no_path_goes_through_a_piece_without_a_label():
+    picture, _ = answered(n=1000, h=0.08)
+    stranded = picture.points[np.isnan(picture.u)][0]
+    _, answer = answered(n=1000, h=0.08, probe=stranded, show="path")
+    assert len(answer.path) == 0
+    assert np.isfinite(answer.u[answer.steepest]).all()
+
+
+def test_a_constant_solution_has_no_slope():
+    _, answer = answered(labels=[(0.7, 0.7, 1), (-0.7, 0.7, 1)], show="path")
+    assert answer.steepest_slope == 0
+    assert np.isin(answer.path[[0, -1]], answer.labeled).all()
+
+
 @pytest.mark.parametrize(
     ("settings", "where"),
     [
