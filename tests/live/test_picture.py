@@ -146,7 +146,7 @@ def test_settings_and_pickles_give_the_same_scene_in_a_domain_of_any_size():
         ({"epsilon": 1}, "a setting must be one of .*'eps'"),
         ({"kernel": "tent"}, "kernel must be one of"),
         ({"n": 10**9}, "n must be from 20 to 10000"),
-        ({"n": 10_000, "h": 1}, "h must be at most 0.19"),
+        ({"n": 10_000, "h": 1}, "h must be at most 0.17"),
         ({"h": 0}, "h must be a positive"),
         ({"labels": [(0, 0)]}, r"rows \(x₁, x₂, value\)"),
         ({"labels": [(0, 0, np.nan)]}, "labels must be finite"),
