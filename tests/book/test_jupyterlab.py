@@ -15,7 +15,7 @@ from tests.book.lab import readers_python, serving
 ROOT = Path(__file__).parents[2]
 CHAPTER = "02-infinity-laplacian.ipynb"
 PATIENCE = 180_000  # In milliseconds. The first solve compiles.
-ALONE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+ALONE = {**os.environ, "PYTHONPATH": str(ROOT / "tests" / "startup")}  # Not the checkout.
 
 
 @pytest.fixture(scope="module")

@@ -40,8 +40,8 @@ class Connection:
 
 @pytest.fixture(scope="module")
 def chapter():
-    """The first page with folds, and a slider that has five stops or more."""
-    for file in PAGES:
+    """The smallest page with folds, and a slider that has five stops or more."""
+    for file in sorted(PAGES, key=lambda file: file.stat().st_size):
         html = file.read_text(encoding="utf-8")
         if "solution dropdown" in html and re.search(r'max="([4-9]|\d\d)" value="\d+" auto', html):
             return file
