@@ -42,8 +42,7 @@ function fitted(scene, cloud) {
 export function mount(root, setup, firstScene, host) {
   const store = new Store(setup, firstScene, refresh, () => host.keep(store.scene));
   let cloud = null;
-  let sheet = null; // That of the latest scene.
-  let latest = null; // The last scene that has been answered, with its answer.
+  let latest = null; // The last scene that has been answered, with its answer and its sheet.
   let isStale = false;
   let isAsking = false;
   let frame = null;
@@ -116,19 +115,18 @@ export function mount(root, setup, firstScene, host) {
     const scene = { ...store.scene, probe: store.pointer ?? store.scene.probe };
     if (latest && !notice && isSame(scene, latest.scene)) return;
     const answering = host.answer(scene); // The host works while the sheet is laid out.
-    const isLaidOut = sheet?.cloud === loaded && sheet.n === scene.n;
-    const layingOut = isLaidOut ? sheet : sheetOf(loaded, scene.n);
-    const [answer, laidOut] = await Promise.all([answering, layingOut]);
-    sheet = laidOut;
+    const isLaidOut = latest?.sheet.cloud === loaded && latest.scene.n === scene.n;
+    const layingOut = isLaidOut ? latest.sheet : sheetOf(loaded, scene.n);
+    const [answer, sheet] = await Promise.all([answering, layingOut]);
     for (const name of NUMBERS) [answer[name]] = answer[name];
-    latest = { cloud: loaded, scene, answer, notice };
+    latest = { sheet, scene, answer, notice };
     drawSoon();
   }
 
   function drawSoon() {
     frame ??= requestAnimationFrame(() => {
       frame = null;
-      const { scene, answer, notice } = latest;
+      const { sheet, scene, answer, notice } = latest;
       paintPlane(sheet, scene, answer);
       readout.update(sheet, scene, answer, notice);
       updateInputs();
