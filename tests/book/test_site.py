@@ -222,6 +222,7 @@ def test_a_line_of_85_characters_fits_every_code_box_on_a_desktop(page):
 def test_a_phone_needs_no_sideways_scrolling(page):
     unfold_at(page, {"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert all(with_all(page, ".explorer input", "all => all.map(i => i.checkVisibility())"))
     for edge in with_all(page, ".picture img, .explorer input", EDGES):
         assert 0 <= edge <= 360
 
