@@ -18,8 +18,9 @@ from unittest.mock import patch
 import graphlearning as gl
 import numpy as np
 import pandas as pd
-from labelled_sets import HELD_OUT, TUNING, UNBALANCED, load
+from labelled_sets import HELD_OUT, TUNING, UNBALANCED, UNBALANCED_TUNING
 from scipy.sparse import csgraph
+from set_readers import load
 from sklearn.semi_supervised import LabelSpreading
 from tqdm import tqdm
 
@@ -29,7 +30,7 @@ from lipbook.graphs.neighbours import nearest
 
 STORE = Path(__file__).parents[1] / "lipbook" / "estimators" / "accuracy.csv"
 GROUPS = {
-    "tuning": ["digits", "digits, thinned", *TUNING],
+    "tuning": ["digits", "digits, thinned", *TUNING, *UNBALANCED_TUNING],
     "held out": HELD_OUT,
     "unbalanced": UNBALANCED,
 }
