@@ -1,10 +1,10 @@
 """Accuracy of `LipschitzClassifier` and its peers, on the rows that were not labelled.
 
-    pip install ".[benchmarks]"
     python benchmarks/accuracy.py
 
 This rewrites lipbook/estimators/accuracy.csv, which Chapter 15 reads.
 labelled_sets.py lists the data, and says which played a part in choosing the defaults.
+docs/benchmarks.md says what to install.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from sklearn.semi_supervised import LabelSpreading
 from tqdm import tqdm
 
 import lipbook as lb
-from lipbook.estimators.decision import match_prior
+from lipbook.estimators.decision import LEAST_SCORE, match_prior
 from lipbook.graphs.neighbours import nearest
 
 STORE = Path(__file__).parents[1] / "lipbook" / "estimators" / "accuracy.csv"
@@ -38,21 +38,42 @@ COUNTS = (1, 5)  # Labels per class.
 DRAWS = 20
 MOST_ROWS = 5000  # A larger set is sampled.
 PEER_NEIGHBOURS = 10  # The k of every peer's graph.
-LEAST_SCORE = 1e-14  # As in the classifier: lower scores are rounding.
 # A thinned set is unbalanced: so many of its ten classes keep only this share of their rows.
 THINNED_CLASSES = 7
 SHARE_KEPT = 0.12
 
 
+class LaplaceClassifier(lb.LipschitzClassifier):
+    """Our classifier with nothing changed but the equation."""
+
+    def _extend(self, known: Any, values: Any) -> Any:
+        return lb.solve_laplace(self.graph_, self.vertex_[known], values)
+
+
 class Problem(NamedTuple):
-    """A data set, and the graphs on it."""
+    """A data set, and the models whose graphs serve for every draw of its labels."""
 
     X: Any
     y: Any
-    diffusion: Any  # The classifier's default.
-    local: Any  # Its sharp Gaussian weights, with seven neighbours.
-    theirs: Any  # graphlearning's.
-    pieces: int  # Of that last one.
+    default: lb.LipschitzClassifier
+    local: lb.LipschitzClassifier  # Sharp Gaussian weights, with seven neighbours.
+    laplace: LaplaceClassifier
+    theirs: Any  # graphlearning's graph.
+    pieces: int  # Of that one.
+
+
+def draw_labels(y: Any, count: int, seed: int) -> Any:
+    """Return so many rows of each class."""
+    rng = np.random.default_rng(seed)
+    members = [np.flatnonzero(y == c) for c in np.unique(y)]
+    return np.concatenate([rng.permutation(rows)[:count] for rows in members])
+
+
+def hide(y: Any, labeled: Any) -> Any:
+    """Return y with −1 in all other rows."""
+    given = np.full(len(y), -1)
+    given[labeled] = y[labeled]
+    return given
 
 
 @lru_cache(1)
@@ -68,33 +89,37 @@ def prepare(name: str, thinning: int | None) -> Problem:
             kept = np.setdiff1d(kept, rows[round(SHARE_KEPT * len(rows)) :])
     X = X[kept]
     y = y[kept]
-    graphs = []
-    for model in lb.LipschitzClassifier(), lb.LipschitzClassifier(7, affinity="knn"):
-        model.fit(X, np.zeros(len(X), dtype=int))  # The graph does not depend on the labels.
-        graphs.append(model.graph_[model.vertex_][:, model.vertex_].sorted_indices())
+    models = (
+        lb.LipschitzClassifier(),
+        lb.LipschitzClassifier(7, affinity="knn"),
+        LaplaceClassifier(),
+    )
+    for model in models:
+        model.fit(X, hide(y, draw_labels(y, count=1, seed=0)))
     distances, neighbours = nearest(X, X, PEER_NEIGHBOURS + 1)  # The first is the row itself.
     theirs = gl.weightmatrix.knn(X, PEER_NEIGHBOURS, knn_data=(neighbours, distances))
     pieces, _ = csgraph.connected_components(theirs)
-    return Problem(X, y, *graphs, theirs, pieces)
+    return Problem(X, y, *models, theirs, pieces)
 
 
 def predictions(name: str, problem: Problem, labeled: Any) -> Iterator[tuple[str, Any]]:
     """Yield each method's classes. Our three rules share one solve."""
     y = problem.y
-    given = np.full(len(y), -1)
-    given[labeled] = y[labeled]
-    model = lb.LipschitzClassifier(affinity="precomputed").fit(problem.diffusion, given)
-    scores = np.maximum(model.scores_, LEAST_SCORE)
-    yield "Lipschitz, default", model.transduction_
+    given = hide(y, labeled)
+    for model in problem.default, problem.local, problem.laplace:
+        model._relabel(given)
+    scores = np.maximum(problem.default.scores_, LEAST_SCORE)
+    yield "Lipschitz, default", problem.default.transduction_
     yield "Lipschitz, uncorrected", scores.argmax(axis=1)
     classes = y.max() + 1
     evened_out = scores * match_prior(scores, np.ones(classes))
     yield "Lipschitz, uniform", evened_out.argmax(axis=1)
-    yield "Lipschitz, local weights", model.fit(problem.local, given).transduction_
+    yield "Lipschitz, local weights", problem.local.transduction_
 
-    for variant, W in ("class mass", problem.local), ("diffusion weights", problem.diffusion):
-        u = lb.solve_laplace(W, labeled, np.eye(classes)[y[labeled]])
-        yield f"Laplace, {variant}", (u / u.mean(axis=0)).argmax(axis=1)
+    vertex = problem.local.vertex_
+    u = lb.solve_laplace(problem.local.graph_, vertex[labeled], np.eye(classes)[y[labeled]])
+    yield "Laplace, class mass", (u / u.mean(axis=0)).argmax(axis=1)[vertex]
+    yield "Laplace, our graph and rule", problem.laplace.transduction_
     yield "graphlearning Poisson", poisson(problem, labeled)
     if name == "digits":
         spreading = LabelSpreading("knn", n_neighbors=PEER_NEIGHBOURS).fit(problem.X, given)
@@ -121,9 +146,7 @@ def trials(name: str, draws: int) -> Iterator[dict[str, Any]]:
         problem = prepare(base, seed if thinned else None)
         y = problem.y
         for count in COUNTS:
-            rng = np.random.default_rng(seed)
-            members = [np.flatnonzero(y == c) for c in np.unique(y)]
-            labeled = np.concatenate([rng.permutation(rows)[:count] for rows in members])
+            labeled = draw_labels(y, count, seed)
             for method, classes in predictions(name, problem, labeled):
                 accuracy = 100 * np.delete(classes == y, labeled).mean()
                 setting = {"data": name, "method": method, "labels": count}

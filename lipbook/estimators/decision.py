@@ -1,7 +1,8 @@
-"""From one-versus-rest scores to classes: each class's scores are multiplied by one factor.
+"""From one-versus-rest scores to classes: a factor for each class, and the scores' trend.
 
 A label on the fringe of its class is far from everything, so all its scores are low and the class
-loses ground to its neighbours. The factors make up for that.
+loses ground to its neighbours. The factors make up for that. Where classes overlap, the scores
+follow every accident of the graph. Their trend averages those out.
 
 The scores have a row for each vertex, but a class's size counts rows of the data. ``copies`` says
 how many of those each vertex stands for.
@@ -12,10 +13,13 @@ import numpy as np
 from lipbook._checks import Floats, Indices
 from lipbook.graphs import Graph
 
-# These three were chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
+LEAST_SCORE = 1e-14  # Lower scores are rounding, which no factor may blow up.
+
+# These four were chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
 _SHARPNESS = 4  # A higher power is nearer to taking the largest score, but settles more slowly.
 _ROUNDS = 30  # Of Sinkhorn's scaling.
 _MASS_POWERS = (0, 0.5, 1)  # From no correction to the whole one. Finer steps gain nothing.
+_MOST_LEAKAGE = 2  # The trend is used unless it multiplies the leakage by this.
 
 
 def match_prior(scores: Floats, prior: Floats, copies: Indices | None = None) -> Floats:
@@ -37,23 +41,50 @@ def match_prior(scores: Floats, prior: Floats, copies: Indices | None = None) ->
     return sharp_factors ** (1 / _SHARPNESS) / mass
 
 
-def choose_factors(W: Graph, scores: Floats, copies: Indices) -> Floats:
+def choose_factors(W: Graph, scores: Floats, copies: Indices, labels: int) -> Floats:
     """Return the power of 1 / mean score under which the classes fit the graph best.
 
     A class may also score low because it is small. Enlarging it then moves its boundary out of a
     gap and into a cluster, where random walks cross it more often.
+
+    One label lies on a fringe by chance, but several hardly all do. So the fewer ``labels`` there
+    are for each class, the better a weaker correction must fit to be chosen.
     """
     mass = np.average(scores, axis=0, weights=copies)
-    candidates = [mass**-power for power in _MASS_POWERS]
-    leakages = [_leakage(W, (scores * factors).argmax(axis=1), copies) for factors in candidates]
-    return candidates[np.argmin(leakages)]
+    handicap = 1 + (len(mass) / labels) ** 2
+
+    def misfit(power: float) -> float:
+        return _leakage(W, scores / mass**power, copies) / handicap**power
+
+    return mass ** -min(_MASS_POWERS, key=misfit)
 
 
-def _leakage(W: Graph, classes: Indices, copies: Indices) -> float:
+def add_trend(
+    W: Graph, u: Floats, factors: Floats, copies: Indices, coordinates: Floats, labeled: Indices
+) -> Floats:
+    """Return the mean of u and its least-squares fit by a plane plus a cone about the origin.
+
+    Labelled vertices keep their values. If the classes wind round each other, or lie far apart, the
+    trend pushes their boundary out of its gap. Then the answer is u itself.
+    """
+    terms = np.column_stack([coordinates, np.linalg.norm(coordinates, axis=1)])
+    terms -= terms.mean(axis=0)
+    slopes, *_ = np.linalg.lstsq(terms, u)
+    trend = np.clip(u.mean(axis=0) + terms @ slopes, 0, 1)
+    trend[labeled] = u[labeled]
+    blend = (u + trend) / 2
+    before = _leakage(W, u * factors, copies)
+    after = _leakage(W, blend * factors, copies)
+    return blend if after < _MOST_LEAKAGE * before else u
+
+
+def _leakage(W: Graph, scores: Floats, copies: Indices) -> float:
     """Return how often a random step leaves its class, relative to a jump to a random row.
 
-    Without that comparison, it would be best to give nearly all rows to one class.
+    A vertex's class is that of its largest score. Without the comparison, it would be best to give
+    nearly all rows to one class.
     """
+    classes = scores.argmax(axis=1)
     shares = np.bincount(classes, weights=copies) / copies.sum()
     by_jump = 1 - (shares**2).sum()
     if by_jump == 0:

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from lipbook._checks import Floats, Indices, Mask, as_array, as_count, as_finite
 from lipbook._machine import cores, require_memory
-from lipbook.estimators.decision import choose_factors, match_prior
+from lipbook.estimators.decision import LEAST_SCORE, add_trend, choose_factors, match_prior
 from lipbook.estimators.labels import NO_CLASS, read_classes, read_targets, read_weights
 from lipbook.graphs import Graph, as_graph
 from lipbook.graphs.cloud import Cloud, Weigh, euclidean_weights, mild_weights, sharp_weights
@@ -25,13 +25,14 @@ from lipbook.graphs.features import Metric
 from lipbook.graphs.neighbours import Progress
 from lipbook.solver import solve
 
-_LEAST_SCORE = 1e-14  # Lower scores are rounding, which no factor may blow up.
 _SPARE_NEIGHBOURS = 90  # Further candidates would hardly ever be chosen.
-_BYTES_PER_SCORE = 48.0  # Six arrays of doubles, with a score for each row and class, at the peak.
+_BYTES_PER_SCORE = (
+    64.0  # Eight arrays of doubles, with a score for each row and class, at the peak.
+)
 
 
 class _LipschitzEstimator(BaseEstimator):
-    """What both estimators share. ``_u`` holds the solution, with a row for each vertex."""
+    """What both estimators share. New points interpolate ``_u``, which has a row a vertex."""
 
     _WEIGHTS: ClassVar[dict[str, Weigh]]  # For each affinity that builds a graph.
     _u: Floats
@@ -152,7 +153,7 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
     """Semi-supervised classification by Lipschitz learning, one class versus the rest.
 
     For each class c, u_c solves (1.2) with the label 1 on that class and 0 on the others. A point
-    gets the class with the largest f_c u_c, for factors f_c that ``class_prior`` governs. In ``y``,
+    gets the class with the largest corrected score, f_c u_c, as ``class_prior`` governs. In ``y``,
     the number −1, None, NaN or a masked entry marks a row without a label.
 
     Equal rows share a vertex. Each vertex is joined to its nearest neighbours, and separate
@@ -167,15 +168,19 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
         As for `knn_graph`. ``"cosine"`` suits text and embeddings.
     class_prior
         ``"auto"`` takes for f_c the mean of u_c to the power 0, −½ or −1: that whose classes a
-        random walk leaves least, for their sizes. ``"uniform"`` takes the classes to be equal in
-        size. A dict, or a list in the order of ``classes_``, gives their relative sizes. Sizes
-        count rows, repeated ones included. None sets every f_c to 1.
+        random walk leaves least, for their sizes. On a graph measured along principal axes, it also
+        averages u_c with its trend along them, unless a walk then leaves its class twice as often.
+        ``"uniform"`` takes the classes to be equal in size. A dict, or a list in the order of
+        ``classes_``, gives their relative sizes. Sizes count rows, repeated ones included. None
+        sets every f_c to 1, which leaves the scores uncorrected.
     affinity
         ``"knn"`` gives an edge the weight exp(−8|x − y|²/r(x)r(y)), where r is the distance to the
-        k-th nearest. ``"diffusion"`` avoids neighbours that are near to very many rows. It also
-        lengthens the edges in sparse regions, and those from whose ends random walks go to
-        different places, as Chapter 15 explains. It is usually the more accurate. Its lengths are
-        estimated from fixed random vectors, so they are repeatable, but lack the data's symmetries.
+        k-th nearest. ``"diffusion"`` is usually the more accurate, and Chapter 15 explains it. It
+        chooses among 90 more neighbours, and avoids those that are near to very many rows. With the
+        Euclidean or cosine metric, it measures them again, by sums of absolute differences along
+        the columns and the principal axes. It lengthens the edges in sparse regions, and those from
+        whose ends random walks go to different places. That is estimated from fixed random vectors,
+        so the weights are repeatable, but lack the data's symmetries.
         With ``"precomputed"``, ``fit`` takes a graph, and ``predict`` the weights of the edges from
         new points to its vertices.
     verbose
@@ -186,7 +191,7 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
     classes_, transduction_
         The classes in order, and the class of each row. Given labels are kept.
     scores_, label_distributions_
-        The u_c at each row, and the f_c u_c scaled to sum to one. Neither is a calibrated
+        The u_c at each row, and the corrected scores, scaled to sum to one. Neither is a calibrated
         probability.
     graph_, vertex_
         The graph, and each row's vertex in it.
@@ -261,18 +266,22 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
         one_versus_rest = labels[:, None] == self.classes_
         sizes = self._class_sizes()
         self._u = self._extend(known, one_versus_rest)
+        self.scores_ = self._u[self.vertex_]
 
-        scores = np.maximum(self._u, _LEAST_SCORE)
+        scores = np.maximum(self._u, LEAST_SCORE)
         copies = np.bincount(self.vertex_)
         if sizes is not None:
             self._factors = match_prior(scores, sizes, copies)
         elif self.class_prior == "auto":
-            self._factors = choose_factors(self.graph_, scores, copies)
+            self._factors = choose_factors(self.graph_, scores, copies, len(labels))
+            if self._cloud is not None and self._cloud.axes is not None:
+                places = self._cloud.axes.coordinates
+                labeled = self.vertex_[known]
+                self._u = add_trend(self.graph_, scores, self._factors, copies, places, labeled)
         else:
             self._factors = np.ones(len(self.classes_))
 
-        self.scores_ = self._u[self.vertex_]
-        self.label_distributions_ = self._shares(self.scores_)
+        self.label_distributions_ = self._shares(self._u)[self.vertex_]
         self.label_distributions_[known] = one_versus_rest
         self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
 
@@ -356,7 +365,7 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
 
     def _shares(self, u: Floats) -> Floats:
         """Return the corrected scores, scaled to sum to one. A row with none gets equal shares."""
-        scores = np.where(u > _LEAST_SCORE, u, 0)
+        scores = np.where(u > LEAST_SCORE, u, 0)
         corrected = scores * self._factors + np.finfo(float).tiny
         return corrected / corrected.sum(axis=1, keepdims=True)
 

@@ -8,7 +8,8 @@ from scipy.sparse import csgraph
 
 from lipbook import kernels
 from lipbook._checks import Floats, Indices
-from lipbook.graphs.features import Metric, Rows, as_rows, search
+from lipbook.graphs.axes import Axes
+from lipbook.graphs.features import Metric, Rows, as_rows, is_euclidean, search
 from lipbook.graphs.knn import find_sites, knn_lengths, scaled, shun_hubs
 from lipbook.graphs.neighbours import Progress
 from lipbook.graphs.validate import Graph
@@ -18,6 +19,7 @@ Weigh = Callable[[Floats, Floats, Floats], Floats]  # From |x − y|, r(x) and r
 # The sites lie in [−1, 1]. Between these two distances, no weight overflows or underflows.
 _NEAREST = 1e-100
 _FARTHEST = 1e50
+_NARROWEST = 1e-12  # The axes of a narrower cloud may be lost in rounding.
 _SAMPLE = 5000  # Bridges are sought among about this many sites, which keeps that search brief.
 _TAIL = 3**0.5  # In radii. Here the Gaussian has fallen to e⁻²⁴, and its tail takes over.
 _GAUSSIAN = kernels.gaussian(48**-0.5)  # A quarter of a radius wide, in units of _TAIL.
@@ -45,7 +47,8 @@ def euclidean_weights(distance: Floats, r_x: Floats, r_y: Floats) -> Floats:
 class Cloud:
     """The distinct rows of X, and their ``graph``. Row i is the vertex ``sites.of_point[i]``.
 
-    Each chooses k neighbours among its k + ``spare`` nearest, as `knn_lengths` says.
+    Each chooses k neighbours among its k + ``spare`` nearest, as `knn_lengths` says. If there are
+    spare ones and the metric is Euclidean, lengths are taken along the cloud's ``axes``.
     """
 
     def __init__(
@@ -58,12 +61,15 @@ class Cloud:
         self.sites = find_sites(as_rows(X, metric), metric, key=_ascending_bytes)
         points = self.sites.points
         n = points.shape[0]
-        lengths, radius = knn_lengths(points, np.arange(n), k, metric, progress, spare)
+        has_axes = spare > 0 and is_euclidean(metric) and _width(points) > _NARROWEST
+        self.axes = Axes(points) if has_axes else None
+        self._ruler = self.axes or metric
+        lengths, radius = knn_lengths(points, np.arange(n), k, self._ruler, progress, spare)
         progress(X.shape[0] - n)  # Repeated rows need no search.
         lengths.data = np.maximum(lengths.data, _NEAREST)
         self.radius = np.maximum(radius, _NEAREST)
 
-        self.graph = _connect(lengths, points, metric)
+        self.graph = _connect(lengths, points, self._ruler)
         r_x = np.repeat(self.radius, np.diff(self.graph.indptr))
         r_y = self.radius[self.graph.indices]
         self.graph.data = weigh(self.graph.data, r_x, r_y)
@@ -76,7 +82,7 @@ class Cloud:
         entries = queries.data if sparse.issparse(queries) else queries
         np.clip(entries, -_FARTHEST, _FARTHEST, out=entries)
         k = min(self.k, n)
-        distance, near = search(points, queries, min(k + self.spare, n), self.metric)
+        distance, near = search(points, queries, min(k + self.spare, n), self._ruler)
         radius = np.maximum(distance[:, [k - 1]], _NEAREST)
         distance, near = shun_hubs(distance, near, self.radius, k)
         distance = np.maximum(distance, _NEAREST)
@@ -87,6 +93,12 @@ class Cloud:
         return Graph((weights.ravel(), (rows, near.ravel())), shape=(len(near), n))
 
 
+def _width(points: Rows) -> float:
+    """Return the longest side of the box round the points."""
+    sides = points.max(axis=0) - points.min(axis=0)
+    return float(sides.max())
+
+
 def _ascending_bytes(X: Floats) -> Indices:
     """Return integers whose bytes sort as the numbers do, and many times quicker than rows of X."""
     bits = X.view(np.uint64)
@@ -94,7 +106,7 @@ def _ascending_bytes(X: Floats) -> Indices:
     return np.where(X < 0, ~bits, bits | sign_bit).astype(">u8")
 
 
-def _connect(lengths: Graph, points: Rows, metric: Metric) -> Graph:
+def _connect(lengths: Graph, points: Rows, metric: Metric | Axes) -> Graph:
     """Return the lengths with bridges that join all pieces, by Borůvka's algorithm."""
     while True:
         count, piece = csgraph.connected_components(lengths, directed=False)
@@ -104,7 +116,7 @@ def _connect(lengths: Graph, points: Rows, metric: Metric) -> Graph:
         lengths = lengths + bridges.maximum(bridges.T)
 
 
-def _shortest_ways_out(points: Rows, piece: Indices, metric: Metric) -> Graph:
+def _shortest_ways_out(points: Rows, piece: Indices, metric: Metric | Axes) -> Graph:
     """Return the length of the shortest edge from each piece to another, among a sample."""
     n = len(piece)
     _, one_of_each = np.unique(piece, return_index=True)

@@ -12,6 +12,8 @@ from scipy import sparse
 
 from lipbook._checks import Floats, Indices, as_finite, as_points
 from lipbook._machine import require_memory
+from lipbook._threads import in_threads
+from lipbook.graphs.axes import Axes
 from lipbook.graphs.neighbours import Progress, nearest
 
 Metric = str | Callable[[Floats, Floats], float]
@@ -72,13 +74,38 @@ def _of_length_one(rows: Rows) -> Rows:
 
 
 def search(
-    points: Rows, queries: Rows, k: int, metric: Metric, progress: Progress = lambda count: None
+    points: Rows,
+    queries: Rows,
+    k: int,
+    metric: Metric | Axes,
+    progress: Progress = lambda count: None,
 ) -> tuple[Floats, Indices]:
-    """Return the distances to each query's k nearest points, ascending, and their indices."""
+    """Return the distances to each query's k nearest points, ascending, and their indices.
+
+    With `Axes`, the k nearest by the straight distance are measured again by its ``length``. A
+    search in that length itself would take a hundred times as long in many dimensions.
+    """
     if sparse.issparse(points):
         queries = sparse.csr_array(queries)
     elif sparse.issparse(queries):
         queries = queries.toarray()
+
+    if isinstance(metric, Axes):
+        _, found = _candidates(points, queries, k, "euclidean", progress)
+        distances = _measure(points, queries, found, metric.length)
+    else:
+        distances, found = _candidates(points, queries, k, metric, progress)
+        if is_euclidean(metric) and sparse.issparse(points):
+            # scikit-learn leaves equal rows 1e-8 apart.
+            distances = _measure(points, queries, found, _straight_length)
+    order = np.argsort(distances, axis=1, kind="stable")
+    return np.take_along_axis(distances, order, axis=1), np.take_along_axis(found, order, axis=1)
+
+
+def _candidates(
+    points: Rows, queries: Rows, k: int, metric: Metric, progress: Progress
+) -> tuple[Floats, Indices]:
+    """Return the distances and indices of the k nearest, from the search that suits the rows."""
     if is_euclidean(metric) and not sparse.issparse(points):
         return nearest(points, queries, k, progress)
 
@@ -91,16 +118,24 @@ def search(
     for first in range(0, queries.shape[0], _BATCH):
         batch = slice(first, first + _BATCH)
         distances[batch], found[batch] = index.kneighbors(queries[batch])
-        if is_euclidean(metric):
-            distances[batch] = _exact_distances(points, queries[batch], found[batch])
         progress(len(found[batch]))
     if not (np.isfinite(distances) & (distances >= 0)).all():
         raise ValueError(f"the metric {metric!r} gives some rows a negative distance, or none")
-    order = np.argsort(distances, axis=1, kind="stable")
-    return np.take_along_axis(distances, order, axis=1), np.take_along_axis(found, order, axis=1)
+    return distances, found
 
 
-def _exact_distances(points: Rows, queries: Rows, found: Indices) -> Floats:
-    """Measure from sparse queries to these points. scikit-learn leaves equal rows 1e-8 apart."""
-    differences = (points[neighbours] - queries for neighbours in found.T)
-    return np.sqrt(np.column_stack([(step * step).sum(axis=1) for step in differences]))
+def _measure(
+    points: Rows, queries: Rows, found: Indices, length: Callable[[Rows], Floats]
+) -> Floats:
+    """Return the length of the step from each query to each of the points found for it."""
+
+    def of_batch(first: int) -> Floats:
+        batch = slice(first, first + _BATCH)
+        starts = queries[batch]
+        return np.column_stack([length(points[ends] - starts) for ends in found[batch].T])
+
+    return np.vstack(in_threads(of_batch, range(0, len(found), _BATCH)))
+
+
+def _straight_length(steps: Rows) -> Floats:
+    return np.sqrt((steps * steps).sum(axis=1))

@@ -15,6 +15,7 @@ from scipy import sparse
 from lipbook._checks import Floats, Indices, as_count
 from lipbook._machine import require_memory
 from lipbook._threads import interruptibly
+from lipbook.graphs.axes import Axes
 from lipbook.graphs.features import Metric, Rows, as_rows, is_euclidean, search
 from lipbook.graphs.neighbours import Progress
 from lipbook.graphs.validate import Graph
@@ -129,7 +130,7 @@ def knn_lengths(
     sites: Rows,
     site_of: Indices,
     k: int,
-    metric: Metric,
+    metric: Metric | Axes,
     progress: Progress = lambda count: None,
     spare: int = 0,
 ) -> tuple[Graph, Floats]:

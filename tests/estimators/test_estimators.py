@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import lipbook as lb
 from lipbook.estimators import LipschitzClassifier, LipschitzRegressor
-from lipbook.estimators.decision import choose_factors, match_prior
+from lipbook.estimators.decision import match_prior
 
 KINDS = [LipschitzClassifier, LipschitzRegressor]
 LINE = np.array([[0.0], [0.1], [0.2], [5.0], [5.1], [5.2]])
@@ -271,20 +271,6 @@ def test_the_true_sizes_keep_a_minority_whose_rows_are_all_distinct():
     model = LipschitzClassifier(class_prior=[9, 1]).fit(X, [0, *[-1] * 998, 1])
     assert np.mean(model.transduction_[900:] == 1) > 0.9
     assert np.mean(model.transduction_[:900] == 0) > 0.9
-
-
-@pytest.mark.parametrize(("gap", "power"), [(2, 0), (4, 0.5), (6, 1), (None, 1)])
-def test_a_class_is_enlarged_as_far_as_a_gap_and_not_across_it(gap, power):
-    """The three powers cut the path after the vertices 2, 4 and 6."""
-    weights = np.ones(19)
-    if gap is not None:
-        weights[gap] = 0.01
-    W = sparse.diags_array([weights, weights], offsets=[1, -1]).tocsr()
-    first = np.array([0.9] * 3 + [0.4] * 2 + [0.15] * 2 + [0.01] * 13)
-    scores = np.column_stack([first, 1 - first])
-    copies = np.arange(21, 41)
-    masses = np.repeat(scores, copies, axis=0).mean(axis=0)
-    assert_allclose(choose_factors(W, scores, copies), masses**-power)
 
 
 def test_a_class_that_would_be_only_its_label_is_enlarged():

@@ -1,0 +1,82 @@
+"""From scores to classes: the factors, and the trend."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.datasets import make_blobs, make_moons
+
+from lipbook.estimators import LipschitzClassifier
+from lipbook.estimators.decision import add_trend, choose_factors
+
+# On a path, the powers 0, ½ and 1 cut these scores after the vertices 2, 4 and 6.
+FIRST = np.array([0.9] * 3 + [0.4] * 2 + [0.15] * 2 + [0.01] * 13)
+SCORES = np.column_stack([FIRST, 1 - FIRST])
+COPIES = np.arange(21, 41)
+MASSES = np.repeat(SCORES, COPIES, axis=0).mean(axis=0)
+
+
+def path(vertices, gap=None, weight=0.01):
+    weights = np.ones(vertices - 1)
+    if gap is not None:
+        weights[gap] = weight
+    return sparse.diags_array([weights, weights], offsets=[1, -1]).tocsr()
+
+
+@pytest.mark.parametrize("labels", [2, 20])
+@pytest.mark.parametrize(("gap", "power"), [(2, 0), (4, 0.5), (6, 1), (None, 1)])
+def test_a_class_is_enlarged_as_far_as_a_gap_and_not_across_it(gap, power, labels):
+    assert_allclose(choose_factors(path(20, gap), SCORES, COPIES, labels), MASSES**-power)
+
+
+@pytest.mark.parametrize(("labels", "power"), [(2, 1), (20, 0)])
+def test_a_slight_gap_is_believed_only_with_many_labels(labels, power):
+    W = path(20, gap=2, weight=0.3)
+    assert_allclose(choose_factors(W, SCORES, COPIES, labels), MASSES**-power)
+
+
+def test_the_trend_is_the_least_squares_plane_and_cone():
+    x = np.arange(-4.0, 5)
+    smooth = 0.45 + 0.05 * x + 0.02 * abs(x)
+    ripple = 0.01 * np.array([1, -2, 1, 0, 0, 0, -1, 2, -1])  # Orthogonal to 1, x and |x|.
+    u = np.column_stack([smooth + ripple, 1 - smooth - ripple])
+    blend = add_trend(path(9), u, np.ones(2), np.ones(9, dtype=int), x[:, None], [0, 8])
+    assert_allclose(blend[1:-1, 0], (smooth + ripple / 2)[1:-1])
+    assert_array_equal(blend[[0, 8]], u[[0, 8]])
+
+
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        make_blobs([450, 30, 15], centers=[(0, 0), (9, 0), (0, 9)], random_state=0),
+        make_moons((450, 50), noise=0.05, random_state=0),
+    ],
+    ids=["blobs", "moons"],
+)
+def test_the_trend_never_spoils_classes_that_lie_apart(X, y):
+    _, firsts = np.unique(y, return_index=True)
+    given = np.full(len(y), -1)
+    given[firsts] = y[firsts]
+    assert_array_equal(LipschitzClassifier().fit(X, given).transduction_, y)
+
+
+def overlapping(seed):
+    y = np.arange(400) % 2
+    X = np.random.default_rng(seed).normal(size=(400, 30)) + 0.55 * y[:, None]
+    given = np.where(np.arange(400) < 10, y, -1)
+    return X, y, LipschitzClassifier().fit(X, given)
+
+
+def test_new_rows_follow_the_trend_too():
+    X, _, model = overlapping(0)
+    assert_array_equal(model.predict(X), model.transduction_)
+    assert_allclose(model.predict_proba(X)[10:], model.label_distributions_[10:])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_trend_mends_mistakes_where_classes_overlap_and_leaves_the_scores(seed, monkeypatch):
+    _, y, model = overlapping(seed)
+    monkeypatch.setattr("lipbook.estimators.models.add_trend", lambda W, u, *rest: u)
+    _, _, without = overlapping(seed)
+    assert_array_equal(model.scores_, without.scores_)
+    assert np.sum(model.transduction_ != y) < np.sum(without.transduction_ != y)
