@@ -18,7 +18,7 @@ from unittest.mock import patch
 import graphlearning as gl
 import numpy as np
 import pandas as pd
-from labelled_sets import HELD_OUT, TUNING, UNBALANCED, UNBALANCED_TUNING
+from labelled_sets import HELD_OUT_LIST, TUNING
 from scipy.sparse import csgraph
 from set_readers import load
 from sklearn.semi_supervised import LabelSpreading
@@ -29,11 +29,6 @@ from lipbook.estimators.decision import LEAST_SCORE, match_prior
 from lipbook.graphs.neighbours import nearest
 
 STORE = Path(__file__).parents[1] / "lipbook" / "estimators" / "accuracy.csv"
-GROUPS = {
-    "tuning": ["digits", "digits, thinned", *TUNING, *UNBALANCED_TUNING],
-    "held out": HELD_OUT,
-    "unbalanced": UNBALANCED,
-}
 COUNTS = (1, 5)  # Labels per class.
 DRAWS = 20
 MOST_ROWS = 5000  # A larger set is sampled.
@@ -153,18 +148,21 @@ def trials(name: str, draws: int) -> Iterator[dict[str, Any]]:
                 yield setting | {"accuracy": accuracy, "pieces": problem.pieces}
 
 
+def sets() -> Iterator[tuple[str, str]]:
+    """Yield each set's group and name."""
+    for name in "digits", "digits, thinned", *TUNING:
+        yield "tuning", name
+    for entry in pd.read_csv(HELD_OUT_LIST).itertuples():
+        yield entry.group, f"{entry.package}/{entry.table}/{entry.target}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--draws", type=int, default=DRAWS, help="of the labels, for each set")
     parser.add_argument("--output", type=Path, default=STORE)
     args = parser.parse_args()
     warnings.filterwarnings("ignore", module="sklearn|graphlearning")
-    rows = [
-        {"group": group} | row
-        for group, names in GROUPS.items()
-        for name in names
-        for row in trials(name, args.draws)
-    ]
+    rows = [{"group": group} | row for group, name in sets() for row in trials(name, args.draws)]
     groups = pd.DataFrame(rows).groupby(["group", "data", "method", "labels"], sort=False)
     table = groups.accuracy.agg(accuracy="mean", error="sem", draws="size").round(2)
     table["peer_pieces"] = groups.pieces.max()

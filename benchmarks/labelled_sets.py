@@ -1,15 +1,19 @@
 """The data sets on which the classifier is measured, and the part that each has played.
 
-The defaults were tuned on the sets in TUNING and UNBALANCED_TUNING, on the digits with seeds from
-100 on, and on MNIST, penbased, satimage, texture, movement_libras, segment, vehicle, iris, wine,
-wdbc, banana, phoneme, pima, heart, sonar, ionosphere, twonorm, bupa, german, tic-tac-toe,
-dermatology, ecoli, new-thyroid, page-blocks and yeast, with unbalanced versions of some.
+The defaults were tuned on the sets in TUNING, on the digits with seeds from 100 on, and on MNIST,
+penbased, satimage, texture, movement_libras, segment, vehicle, iris, wine, wdbc, banana, phoneme,
+pima, heart, sonar, ionosphere, twonorm, bupa, german, tic-tac-toe, dermatology, ecoli, new-thyroid,
+page-blocks, yeast, four of NLTK's corpora and made-up clouds, with unbalanced versions of some.
 
-The sets in HELD_OUT and UNBALANCED were named before that tuning, from their descriptions and class
-sizes alone. In the second list, the largest class has at least five times the rows of the smallest.
-A method's lead is its mean gain in accuracy over the sets in HELD_OUT, at one and five labels for
-each class. Whoever tunes again after seeing it must move both lists to the tuning, and name others.
+The sets in held_out.csv were named before that tuning ended, by the rule in find_tables.py. A
+method's lead is its mean gain in accuracy over their group "held out", at one and five labels for
+each class. What a correction costs is the same mean over their group "unbalanced". Whoever tunes
+again after seeing those figures must count these sets as tuning sets, and name others.
 """
+
+from pathlib import Path
+
+HELD_OUT_LIST = Path(__file__).with_name("held_out.csv")
 
 TUNING = [
     *("optdigits", "letter", "vowel", "led7digit", "splice", "mushroom", "housevotes", "chess"),
@@ -17,26 +21,16 @@ TUNING = [
     *("ACSF1", "ArrowHead", "GunPoint", "ItalyPowerDemand", "OSULeaf"),
     *("leaf_id_flavia", "cells", "penguins", "crabs", "bdims", "ais", "College", "ad_data"),
     *("bands", "breast", "contraceptive", "marketing", "monk-2"),
-]
-UNBALANCED_TUNING = [
-    *("olive", "hpc_data", "car-good", "flare-F", "haberman", "glass6"),
-    *("shuttle-c0-vs-c4", "winequality-red-4", "abalone9-18"),
-]
-HELD_OUT = [
     *("Fashion-MNIST", "mfeat-fac", "mfeat-fou", "mfeat-zer", "movie_reviews", "brown"),
     *("BasicMotions", "JapaneseVowels", "hayes-roth", "tae"),
     *("Auto", "OJ", "pd_speech", "steroidogenic_toxicity", "hepatic_injury_qsar", "credit_data"),
     *("wa_churn", "two_class_dat", "parabolic", "scat", "NeuroCog", "Oslo", "Iwasaki_Big_Five"),
     *("Diabetes", "Weather", "leafshape", "midwest", "Fishing", "possum", "fastfood", "UN"),
     *("BlueJays", "SwissLabor", "Mroz", "mpg", "CreditCard"),
-]
-UNBALANCED = [
+    # In these, some classes are much rarer than others.
+    *("olive", "hpc_data", "car-good", "flare-F", "haberman", "glass6"),
+    *("shuttle-c0-vs-c4", "winequality-red-4", "abalone9-18"),
     *("reuters", "PLAID", "tissue_gene_expression", "Hawks", "attrition", "mlc_churn"),
-    *(
-        "email",
-        "diamonds",
-        "kr-vs-k-zero-one_vs_draw",
-        "poker-8-9_vs_6",
-        "winequality-white-3_vs_7",
-    ),
+    *("email", "diamonds", "kr-vs-k-zero-one_vs_draw", "poker-8-9_vs_6"),
+    "winequality-white-3_vs_7",
 ]
