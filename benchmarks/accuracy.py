@@ -83,7 +83,7 @@ def prepare(name: str, thinning: int | None) -> Problem:
             rows = rng.permutation(kept[y[kept] == c])
             kept = np.setdiff1d(kept, rows[round(SHARE_KEPT * len(rows)) :])
     X = X[kept]
-    y = y[kept]
+    _, y = np.unique(y[kept], return_inverse=True)  # A rare class may miss the sample.
     models = (
         lb.LipschitzClassifier(),
         lb.LipschitzClassifier(7, affinity="knn"),

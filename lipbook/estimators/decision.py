@@ -15,10 +15,11 @@ from lipbook.graphs import Graph
 
 LEAST_SCORE = 1e-14  # Lower scores are rounding, which no factor may blow up.
 
-# These four were chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
+# These were chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
 _SHARPNESS = 4  # A higher power is nearer to taking the largest score, but settles more slowly.
 _ROUNDS = 30  # Of Sinkhorn's scaling.
-_MASS_POWERS = (0, 0.5, 1)  # From no correction to the whole one. Finer steps gain nothing.
+_MASS_POWERS = (0, 0.25, 0.5, 0.75, 1)  # From no correction to the whole one.
+_HANDICAP = 1.5  # It multiplies the leakage of a power that is a whole unit from the expected one.
 _MOST_LEAKAGE = 2  # The trend is used unless it multiplies the leakage by this.
 
 
@@ -47,14 +48,15 @@ def choose_factors(W: Graph, scores: Floats, copies: Indices, labels: int) -> Fl
     A class may also score low because it is small. Enlarging it then moves its boundary out of a
     gap and into a cluster, where random walks cross it more often.
 
-    One label lies on a fringe by chance, but several hardly all do. So the fewer ``labels`` there
-    are for each class, the better a weaker correction must fit to be chosen.
+    One label lies on a fringe by chance, but several hardly all do. So with m of the ``labels``
+    for each class we expect the power 1/m, and another must fit clearly better to be chosen.
     """
     mass = np.average(scores, axis=0, weights=copies)
-    handicap = 1 + (len(mass) / labels) ** 2
+    expected = len(mass) / labels
 
     def misfit(power: float) -> float:
-        return _leakage(W, scores / mass**power, copies) / handicap**power
+        handicap = _HANDICAP ** abs(power - expected)
+        return handicap * _leakage(W, scores / mass**power, copies)
 
     return mass ** -min(_MASS_POWERS, key=misfit)
 

@@ -167,9 +167,10 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
     metric
         As for `knn_graph`. ``"cosine"`` suits text and embeddings.
     class_prior
-        ``"auto"`` takes for f_c the mean of u_c to the power 0, −½ or −1: that whose classes a
-        random walk leaves least, for their sizes. On a graph measured along principal axes, it also
-        averages u_c with its trend along them, unless a walk then leaves its class twice as often.
+        ``"auto"`` takes for f_c the mean of u_c to a power from 0 to −1: that whose classes a
+        random walk leaves least, for their sizes. In doubt, it corrects the more the fewer labels
+        there are. On a graph measured along principal axes, it also averages u_c with its trend
+        along them, unless a walk then leaves its class twice as often.
         ``"uniform"`` takes the classes to be equal in size. A dict, or a list in the order of
         ``classes_``, gives their relative sizes. Sizes count rows, repeated ones included. None
         sets every f_c to 1, which leaves the scores uncorrected.

@@ -9,29 +9,30 @@ from sklearn.datasets import make_blobs, make_moons
 from lipbook.estimators import LipschitzClassifier
 from lipbook.estimators.decision import add_trend, choose_factors
 
-# On a path, the powers 0, ½ and 1 cut these scores after the vertices 2, 4 and 6.
-FIRST = np.array([0.9] * 3 + [0.4] * 2 + [0.15] * 2 + [0.01] * 13)
+# On a path, the powers 0, ¼, ½, ¾ and 1 cut these scores after the vertices 2, 3, 4, 5 and 6.
+FIRST = np.array([0.9, 0.9, 0.9, 0.45, 0.32, 0.23, 0.17] + [0.01] * 13)
 SCORES = np.column_stack([FIRST, 1 - FIRST])
 COPIES = np.arange(21, 41)
 MASSES = np.repeat(SCORES, COPIES, axis=0).mean(axis=0)
 
 
-def path(vertices, gap=None, weight=0.01):
+def path(vertices, gap=None):
     weights = np.ones(vertices - 1)
     if gap is not None:
-        weights[gap] = weight
+        weights[gap] = 0.01
     return sparse.diags_array([weights, weights], offsets=[1, -1]).tocsr()
 
 
 @pytest.mark.parametrize("labels", [2, 20])
-@pytest.mark.parametrize(("gap", "power"), [(2, 0), (4, 0.5), (6, 1), (None, 1)])
+@pytest.mark.parametrize(("gap", "power"), [(2, 0), (3, 0.25), (4, 0.5), (5, 0.75), (6, 1)])
 def test_a_class_is_enlarged_as_far_as_a_gap_and_not_across_it(gap, power, labels):
     assert_allclose(choose_factors(path(20, gap), SCORES, COPIES, labels), MASSES**-power)
 
 
 @pytest.mark.parametrize(("labels", "power"), [(2, 1), (20, 0)])
-def test_a_slight_gap_is_believed_only_with_many_labels(labels, power):
-    W = path(20, gap=2, weight=0.3)
+def test_between_two_gaps_few_labels_correct_and_many_do_not(labels, power):
+    W = path(20, gap=[2, 6])
+    W[6, 7] = W[7, 6] = 0.017  # Now both cuts leak about equally, for their sizes.
     assert_allclose(choose_factors(W, SCORES, COPIES, labels), MASSES**-power)
 
 
