@@ -18,7 +18,7 @@ from unittest.mock import patch
 import graphlearning as gl
 import numpy as np
 import pandas as pd
-from labelled_sets import HELD_OUT_LIST, TUNING
+from labelled_sets import TABLES, TUNING
 from scipy.sparse import csgraph
 from set_readers import load
 from sklearn.semi_supervised import LabelSpreading
@@ -152,7 +152,7 @@ def sets() -> Iterator[tuple[str, str]]:
     """Yield each set's group and name."""
     for name in "digits", "digits, thinned", *TUNING:
         yield "tuning", name
-    for entry in pd.read_csv(HELD_OUT_LIST).itertuples():
+    for entry in pd.read_csv(TABLES).itertuples():
         yield entry.group, f"{entry.package}/{entry.table}/{entry.target}"
 
 

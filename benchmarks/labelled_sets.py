@@ -5,15 +5,17 @@ penbased, satimage, texture, movement_libras, segment, vehicle, iris, wine, wdbc
 pima, heart, sonar, ionosphere, twonorm, bupa, german, tic-tac-toe, dermatology, ecoli, new-thyroid,
 page-blocks, yeast, four of NLTK's corpora and made-up clouds, with unbalanced versions of some.
 
-The sets in held_out.csv were named before that tuning ended, by the rule in find_tables.py. A
-method's lead is its mean gain in accuracy over their group "held out", at one and five labels for
-each class. What a correction costs is the same mean over their group "unbalanced". Whoever tunes
-again after seeing those figures must count these sets as tuning sets, and name others.
+tables.csv lists further sets, which the rule in find_tables.py chose. Only its group "tuning" was
+tuned on. A method's lead is its mean gain in accuracy over a group, at one and five labels for each
+class. The aim is a lead of one point over both rivals on "held out" and on "halved", and a loss
+of less than two to the uncorrected rule on "unbalanced". The group "halved" was measured once, when
+the defaults were fixed. The other two had been measured once before, for an earlier design.
+Whoever tunes again should name new sets first.
 """
 
 from pathlib import Path
 
-HELD_OUT_LIST = Path(__file__).with_name("held_out.csv")
+TABLES = Path(__file__).with_name("tables.csv")
 
 TUNING = [
     *("optdigits", "letter", "vowel", "led7digit", "splice", "mushroom", "housevotes", "chess"),

@@ -114,7 +114,7 @@ def load(name: str) -> tuple[Any, Any]:
     elif name in CORPORA:
         X, classes = _corpus(name)
     elif "/" in name:
-        X, classes = _held_out_table(name)
+        X, classes = _found_table(name)
     elif name in R_TABLES:
         X, classes = _r_table(name)
     else:
@@ -189,10 +189,18 @@ def measurements(package: str, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[columns], table.drop(columns=columns)
 
 
-def _held_out_table(name: str) -> Rows:
+def halved(features: pd.DataFrame, name: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Return the other measurements, and whether this one is above its median."""
+    return features.drop(columns=name), features[name] > features[name].median()
+
+
+def _found_table(name: str) -> Rows:
     package, table, target = name.split("/")
     features, others = measurements(package, table)
-    return _as_numbers(features), others[target]
+    if target in others:
+        return _as_numbers(features), others[target]
+    rest, is_high = halved(features, target)
+    return _as_numbers(rest), is_high
 
 
 def _keel_table(name: str) -> Rows:
