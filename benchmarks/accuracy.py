@@ -21,6 +21,7 @@ import pandas as pd
 from labelled_sets import TABLES, TUNING
 from scipy.sparse import csgraph
 from set_readers import load
+from sklearn.metrics import pairwise_distances_argmin
 from sklearn.semi_supervised import LabelSpreading
 from tqdm import tqdm
 
@@ -98,7 +99,7 @@ def prepare(name: str, thinning: int | None) -> Problem:
 
 
 def predictions(name: str, problem: Problem, labeled: Any) -> Iterator[tuple[str, Any]]:
-    """Yield each method's classes. Our three rules share one solve."""
+    """Yield each method's classes. Our four rules share one solve."""
     y = problem.y
     given = hide(y, labeled)
     for model in problem.default, problem.local, problem.laplace:
@@ -106,6 +107,7 @@ def predictions(name: str, problem: Problem, labeled: Any) -> Iterator[tuple[str
     scores = np.maximum(problem.default.scores_, LEAST_SCORE)
     yield "Lipschitz, default", problem.default.transduction_
     yield "Lipschitz, uncorrected", scores.argmax(axis=1)
+    yield "Lipschitz, no trend", (scores * problem.default._factors).argmax(axis=1)
     classes = y.max() + 1
     evened_out = scores * match_prior(scores, np.ones(classes))
     yield "Lipschitz, uniform", evened_out.argmax(axis=1)
@@ -116,6 +118,8 @@ def predictions(name: str, problem: Problem, labeled: Any) -> Iterator[tuple[str
     yield "Laplace, class mass", (u / u.mean(axis=0)).argmax(axis=1)[vertex]
     yield "Laplace, our graph and rule", problem.laplace.transduction_
     yield "graphlearning Poisson", poisson(problem, labeled)
+    means = [problem.X[given == c].mean(axis=0) for c in range(classes)]
+    yield "Nearest class mean", pairwise_distances_argmin(problem.X, means)
     if name == "digits":
         spreading = LabelSpreading("knn", n_neighbors=PEER_NEIGHBOURS).fit(problem.X, given)
         yield "LabelSpreading", spreading.transduction_

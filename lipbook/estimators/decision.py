@@ -1,8 +1,7 @@
-"""From one-versus-rest scores to classes: a factor for each class, and the scores' trend.
+"""From one-versus-rest scores to classes: each class's scores are multiplied by one factor.
 
 A label on the fringe of its class is far from everything, so all its scores are low and the class
-loses ground to its neighbours. The factors make up for that. Where classes overlap, the scores
-follow every accident of the graph. Their trend averages those out.
+loses ground to its neighbours. The factors make up for that.
 
 The scores have a row for each vertex, but a class's size counts rows of the data. ``copies`` says
 how many of those each vertex stands for.
@@ -20,7 +19,6 @@ _SHARPNESS = 4  # A higher power is nearer to taking the largest score, but sett
 _ROUNDS = 30  # Of Sinkhorn's scaling.
 _MASS_POWERS = (0, 0.25, 0.5, 0.75, 1)  # From no correction to the whole one.
 _HANDICAP = 1.5  # It multiplies the leakage of a power that is a whole unit from the expected one.
-_MOST_LEAKAGE = 2  # The trend is used unless it multiplies the leakage by this.
 
 
 def match_prior(scores: Floats, prior: Floats, copies: Indices | None = None) -> Floats:
@@ -56,31 +54,12 @@ def choose_factors(W: Graph, scores: Floats, copies: Indices, labels: int) -> Fl
 
     def misfit(power: float) -> float:
         handicap = _HANDICAP ** abs(power - expected)
-        return handicap * _leakage(W, scores / mass**power, copies)
+        return handicap * leakage(W, scores / mass**power, copies)
 
     return mass ** -min(_MASS_POWERS, key=misfit)
 
 
-def add_trend(
-    W: Graph, u: Floats, factors: Floats, copies: Indices, coordinates: Floats, labeled: Indices
-) -> Floats:
-    """Return the mean of u and its least-squares fit by a plane plus a cone about the origin.
-
-    Labelled vertices keep their values. If the classes wind round each other, or lie far apart, the
-    trend pushes their boundary out of its gap. Then the answer is u itself.
-    """
-    terms = np.column_stack([coordinates, np.linalg.norm(coordinates, axis=1)])
-    terms -= terms.mean(axis=0)
-    slopes, *_ = np.linalg.lstsq(terms, u)
-    trend = np.clip(u.mean(axis=0) + terms @ slopes, 0, 1)
-    trend[labeled] = u[labeled]
-    blend = (u + trend) / 2
-    before = _leakage(W, u * factors, copies)
-    after = _leakage(W, blend * factors, copies)
-    return blend if after < _MOST_LEAKAGE * before else u
-
-
-def _leakage(W: Graph, scores: Floats, copies: Indices) -> float:
+def leakage(W: Graph, scores: Floats, copies: Indices) -> float:
     """Return how often a random step leaves its class, relative to a jump to a random row.
 
     A vertex's class is that of its largest score. Without the comparison, it would be best to give

@@ -16,8 +16,9 @@ from tqdm import tqdm
 
 from lipbook._checks import Floats, Indices, Mask, as_array, as_count, as_finite
 from lipbook._machine import cores, require_memory
-from lipbook.estimators.decision import LEAST_SCORE, add_trend, choose_factors, match_prior
+from lipbook.estimators.decision import LEAST_SCORE, choose_factors, leakage, match_prior
 from lipbook.estimators.labels import NO_CLASS, read_classes, read_targets, read_weights
+from lipbook.estimators.trend import add_trend
 from lipbook.graphs import Graph, as_graph
 from lipbook.graphs.cloud import Cloud, Weigh, euclidean_weights, mild_weights, sharp_weights
 from lipbook.graphs.diffusion import diffusion_weights
@@ -169,8 +170,8 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
     class_prior
         ``"auto"`` takes for f_c the mean of u_c to a power from 0 to −1: that whose classes a
         random walk leaves least, for their sizes. In doubt, it corrects the more the fewer labels
-        there are. On a graph measured along principal axes, it also averages u_c with its trend
-        along them, unless a walk then leaves its class twice as often.
+        there are. Where classes overlap, on a graph measured along principal axes, it also blends
+        f_c u_c with its trend along them, tilted towards the mean of the class's labels.
         ``"uniform"`` takes the classes to be equal in size. A dict, or a list in the order of
         ``classes_``, gives their relative sizes. Sizes count rows, repeated ones included. None
         sets every f_c to 1, which leaves the scores uncorrected.
@@ -276,9 +277,11 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
         elif self.class_prior == "auto":
             self._factors = choose_factors(self.graph_, scores, copies, len(labels))
             if self._cloud is not None and self._cloud.axes is not None:
+                corrected = scores * self._factors
+                overlap = leakage(self.graph_, corrected, copies)
                 places = self._cloud.axes.coordinates
-                labeled = self.vertex_[known]
-                self._u = add_trend(self.graph_, scores, self._factors, copies, places, labeled)
+                blend = add_trend(corrected, places, self.vertex_[known], one_versus_rest, overlap)
+                self._u = blend / self._factors
         else:
             self._factors = np.ones(len(self.classes_))
 

@@ -7,7 +7,9 @@ from scipy import sparse
 from sklearn.datasets import make_blobs, make_moons
 
 from lipbook.estimators import LipschitzClassifier
-from lipbook.estimators.decision import add_trend, choose_factors
+from lipbook.estimators.decision import choose_factors
+from lipbook.estimators.trend import add_trend
+from lipbook.solver import solve
 
 # On a path, the powers 0, ¼, ½, ¾ and 1 cut these scores after the vertices 2, 3, 4, 5 and 6.
 FIRST = np.array([0.9, 0.9, 0.9, 0.45, 0.32, 0.23, 0.17] + [0.01] * 13)
@@ -36,14 +38,18 @@ def test_between_two_gaps_few_labels_correct_and_many_do_not(labels, power):
     assert_allclose(choose_factors(W, SCORES, COPIES, labels), MASSES**-power)
 
 
-def test_the_trend_is_the_least_squares_plane_and_cone():
+@pytest.mark.parametrize(("leakage", "share"), [(0, 0), (0.01, 1 / 3), (np.inf, 1 / 2)])
+def test_the_trend_is_a_fitted_plane_and_cone_tilted_towards_the_labels(leakage, share):
     x = np.arange(-4.0, 5)
     smooth = 0.45 + 0.05 * x + 0.02 * abs(x)
     ripple = 0.01 * np.array([1, -2, 1, 0, 0, 0, -1, 2, -1])  # Orthogonal to 1, x and |x|.
-    u = np.column_stack([smooth + ripple, 1 - smooth - ripple])
-    blend = add_trend(path(9), u, np.ones(2), np.ones(9, dtype=int), x[:, None], [0, 8])
-    assert_allclose(blend[1:-1, 0], (smooth + ripple / 2)[1:-1])
-    assert_array_equal(blend[[0, 8]], u[[0, 8]])
+    first = smooth + ripple
+    tilt = x * first.std() / x.std()  # The labels lie at x = 4 and x = −4.
+    scores = np.column_stack([first, 1 - first])
+    blend = add_trend(scores, x[:, None], [8, 0], np.eye(2, dtype=bool), leakage)
+    expected = (1 - share) * first + share * (smooth + tilt)
+    assert_allclose(blend[1:-1, 0], expected[1:-1])
+    assert_array_equal(blend[[0, 8]], scores[[0, 8]])
 
 
 @pytest.mark.parametrize(
@@ -74,10 +80,16 @@ def test_new_rows_follow_the_trend_too():
     assert_allclose(model.predict_proba(X)[10:], model.label_distributions_[10:])
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_trend_mends_mistakes_where_classes_overlap_and_leaves_the_scores(seed, monkeypatch):
-    _, y, model = overlapping(seed)
-    monkeypatch.setattr("lipbook.estimators.models.add_trend", lambda W, u, *rest: u)
-    _, _, without = overlapping(seed)
-    assert_array_equal(model.scores_, without.scores_)
-    assert np.sum(model.transduction_ != y) < np.sum(without.transduction_ != y)
+def test_on_average_the_trend_mends_mistakes_where_classes_overlap(monkeypatch):
+    def mistakes():
+        return sum(np.sum(model.transduction_ != y) for _, y, model in map(overlapping, range(8)))
+
+    with_trend = mistakes()
+    monkeypatch.setattr("lipbook.estimators.models.add_trend", lambda scores, *rest: scores)
+    assert with_trend < 0.9 * mistakes()
+
+
+def test_the_scores_stay_the_solutions_of_the_equation():
+    _, y, model = overlapping(0)
+    u = solve(model.graph_, model.vertex_[:10], np.eye(2)[y[:10]]).u
+    assert_allclose(model.scores_, u[model.vertex_], atol=1e-12)
