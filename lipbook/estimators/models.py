@@ -170,8 +170,9 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
     class_prior
         ``"auto"`` takes for f_c the mean of u_c to a power from 0 to −1: that whose classes a
         random walk leaves least, for their sizes. In doubt, it corrects the more the fewer labels
-        there are. Where classes overlap, on a graph measured along principal axes, it also blends
-        f_c u_c with its trend along them, tilted towards the mean of the class's labels.
+        there are. Where classes overlap, it also blends f_c u_c with its trend along the principal
+        axes, tilted towards the mean of the class's labels. That needs ``affinity="diffusion"``,
+        and the Euclidean or cosine metric.
         ``"uniform"`` takes the classes to be equal in size. A dict, or a list in the order of
         ``classes_``, gives their relative sizes. Sizes count rows, repeated ones included. None
         sets every f_c to 1, which leaves the scores uncorrected.
@@ -179,8 +180,8 @@ class LipschitzClassifier(ClassifierMixin, _LipschitzEstimator):
         ``"knn"`` gives an edge the weight exp(−8|x − y|²/r(x)r(y)), where r is the distance to the
         k-th nearest. ``"diffusion"`` is usually the more accurate, and Chapter 15 explains it. It
         chooses among 90 more neighbours, and avoids those that are near to very many rows. With the
-        Euclidean or cosine metric, it measures them again, by sums of absolute differences along
-        the columns and the principal axes. It lengthens the edges in sparse regions, and those from
+        Euclidean metric, it measures them again, by sums of absolute differences along the columns
+        and the principal axes. It lengthens the edges in sparse regions, and those from
         whose ends random walks go to different places. That is estimated from fixed random vectors,
         so the weights are repeatable, but lack the data's symmetries.
         With ``"precomputed"``, ``fit`` takes a graph, and ``predict`` the weights of the edges from

@@ -47,8 +47,8 @@ def euclidean_weights(distance: Floats, r_x: Floats, r_y: Floats) -> Floats:
 class Cloud:
     """The distinct rows of X, and their ``graph``. Row i is the vertex ``sites.of_point[i]``.
 
-    Each chooses k neighbours among its k + ``spare`` nearest, as `knn_lengths` says. If there are
-    spare ones and the metric is Euclidean, lengths are taken along the cloud's ``axes``.
+    Each chooses k neighbours among its k + ``spare`` nearest, as `knn_lengths` says. With spare
+    ones, it has ``axes`` if the metric is Euclidean or cosine. Euclidean lengths then follow them.
     """
 
     def __init__(
@@ -63,7 +63,9 @@ class Cloud:
         n = points.shape[0]
         has_axes = spare > 0 and is_euclidean(metric) and _width(points) > _NARROWEST
         self.axes = Axes(points) if has_axes else None
-        self._ruler = self.axes or metric
+        self._ruler: Metric | Axes = metric
+        if self.axes is not None and metric == "euclidean":  # Texts do better with the cosine.
+            self._ruler = self.axes
         lengths, radius = knn_lengths(points, np.arange(n), k, self._ruler, progress, spare)
         progress(X.shape[0] - n)  # Repeated rows need no search.
         lengths.data = np.maximum(lengths.data, _NEAREST)
