@@ -18,22 +18,28 @@ def add_trend(
     """Return a weighted mean of the scores and their trend, in which the trend has at most half.
 
     The trend is a plane plus a cone about the origin of the coordinates. It is fitted to the scores
-    by least squares, and then tilted towards each class's labels. The ``labeled`` vertices keep
-    their scores, and ``is_of_class`` has a row for each of them and a column for each class.
+    by least squares, and then tilted towards each class's labels. If on average it would give some
+    class's own labels to another, it is left out. The ``labeled`` vertices keep their scores, and
+    ``is_of_class`` has a row for each of them and a column for each class.
     """
     terms = np.column_stack([coordinates, np.linalg.norm(coordinates, axis=1)])
     terms -= terms.mean(axis=0)
     slopes, *_ = np.linalg.lstsq(terms, scores)
     fitted = np.maximum(scores.mean(axis=0) + terms @ slopes, 0)
 
-    counts = np.maximum(is_of_class.sum(axis=0), 1)
-    centres = terms[labeled].T @ is_of_class / counts
-    tilt = _contrast(terms @ centres)
+    class_mean = (is_of_class / is_of_class.sum(axis=0)).T  # It averages over each class's labels.
+    centres = class_mean @ terms[labeled]
+    tilt = _contrast(terms @ centres.T)
     if tilt.any():
         tilt *= _contrast(scores).std() / tilt.std()
+    trend = fitted + tilt
+
+    favoured = (class_mean @ trend[labeled]).argmax(axis=1)
+    if not np.array_equal(favoured, np.arange(len(favoured))):
+        return scores
 
     weight = 1 - _CLEAR_GAP / (_CLEAR_GAP + leakage)
-    blend = (scores + weight * (fitted + tilt)) / (1 + weight)
+    blend = (scores + weight * trend) / (1 + weight)
     blend[labeled] = scores[labeled]
     return np.maximum(blend, 0)
 
