@@ -8,8 +8,8 @@ page-blocks, yeast, four of NLTK's corpora and made-up clouds, with unbalanced v
 tables.csv lists further sets, which the rule in find_tables.py chose. Only its group "tuning" was
 tuned on. A method's lead is its mean gain in accuracy over a group, at one and five labels for each
 class. The aim is a lead of one point over both rivals on "held out" and on "halved", and a loss
-of less than two to the uncorrected rule on "unbalanced". The group "halved" was measured once, when
-the defaults were fixed. The other two had been measured once before, for an earlier design.
+of less than two to the uncorrected rule on "unbalanced". Every look weakens a test: "halved" has
+been measured twice, and the other two groups three times, first for a design that missed the aim.
 Whoever tunes again should name new sets first.
 """
 

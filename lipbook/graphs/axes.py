@@ -1,4 +1,4 @@
-"""A length that no single column, and no single direction, can dominate.
+"""A length in which a single column, or a single direction, counts for less.
 
 A sum of squares is ruled by its largest terms. One column with a long tail then decides who is
 whose neighbour, and so does one direction that many columns share. A sum of absolute values gives
@@ -12,9 +12,11 @@ import numpy as np
 from scipy import sparse
 
 from lipbook._checks import Floats
+from lipbook._machine import require_memory
 
 _MOST_AXES = 32  # Chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
 _MOST_DECOMPOSED = 200  # With more rows and columns, it is quicker to seek the leading axes alone.
+_BYTES_PER_ENTRY = 48  # Of a coordinate or a direction, with the copies that finding them makes.
 
 
 class Axes:
@@ -29,13 +31,22 @@ class Axes:
         from sklearn.preprocessing import StandardScaler
 
         n, d = points.shape
-        is_small = min(n, d) <= _MOST_DECOMPOSED and not sparse.issparse(points)
-        count = min(_MOST_AXES, n - 1, d)
+        # Hashed words leave most columns empty, and those would take most of the time.
+        is_sparse = sparse.issparse(points)
+        used = np.unique(points.indices) if is_sparse else np.arange(d)
+        table = points[:, used]
+        if is_sparse and len(used) <= _MOST_DECOMPOSED:
+            table = table.toarray()
+        count = min(_MOST_AXES, n - 1, len(used))
+        needed = _BYTES_PER_ENTRY * count * sum(table.shape)
+        require_memory(needed, "The axes", "Use fewer columns.")
+        is_small = min(table.shape) <= _MOST_DECOMPOSED and not sparse.issparse(table)
         pca = PCA(count, svd_solver="full" if is_small else "arpack", random_state=0)
-        self.coordinates: Floats = pca.fit_transform(points)
-        self.directions: Floats = np.ascontiguousarray(pca.components_.T)
+        self.coordinates: Floats = pca.fit_transform(table)
+        self.directions: Floats = np.zeros((d, count))
+        self.directions[used] = pca.components_.T
 
-        column_variances = StandardScaler(with_mean=False).fit(points).var_
+        column_variances = StandardScaler(with_mean=False).fit(table).var_
         along_columns = np.sqrt(column_variances).sum()
         along_axes = self.coordinates.std(axis=0).sum()
         self._column_weight = along_axes / along_columns

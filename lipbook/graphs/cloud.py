@@ -8,6 +8,7 @@ from scipy.sparse import csgraph
 
 from lipbook import kernels
 from lipbook._checks import Floats, Indices
+from lipbook._threads import interruptibly
 from lipbook.graphs.axes import Axes
 from lipbook.graphs.features import Metric, Rows, as_rows, is_euclidean, search
 from lipbook.graphs.knn import find_sites, knn_lengths, scaled, shun_hubs
@@ -62,7 +63,7 @@ class Cloud:
         points = self.sites.points
         n = points.shape[0]
         has_axes = spare > 0 and is_euclidean(metric) and _width(points) > _NARROWEST
-        self.axes = Axes(points) if has_axes else None
+        self.axes = interruptibly(lambda: Axes(points), points.size) if has_axes else None
         self._ruler: Metric | Axes = metric
         if self.axes is not None and metric == "euclidean":  # Texts do better with the cosine.
             self._ruler = self.axes

@@ -83,7 +83,7 @@ def search(
     """Return the distances to each query's k nearest points, ascending, and their indices.
 
     With `Axes`, the k nearest by the straight distance are measured again by its ``length``. A
-    search in that length itself would take a hundred times as long in many dimensions.
+    search in that length itself could not use matrix products, which make the straight one quick.
     """
     if sparse.issparse(points):
         queries = sparse.csr_array(queries)

@@ -36,6 +36,13 @@ def test_the_nearest_are_measured_again_and_sorted(container):
     assert (np.diff(distances) > 0).all()
 
 
+@pytest.mark.parametrize("width", [5, 250])
+def test_empty_columns_change_no_length(width):
+    X = np.random.default_rng(0).normal(size=(300, width))
+    padded = sparse.hstack([sparse.csr_array((300, 2000)), sparse.csr_array(X)], format="csr")
+    assert_allclose(Axes(padded).length(padded), Axes(X).length(X))
+
+
 def test_many_small_differences_outweigh_one_column_with_a_long_tail():
     rng = np.random.default_rng(0)
     y = np.arange(400) % 2

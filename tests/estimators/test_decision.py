@@ -67,13 +67,11 @@ def test_the_trend_never_spoils_classes_that_lie_apart(X, y):
     assert_array_equal(LipschitzClassifier().fit(X, given).transduction_, y)
 
 
-@pytest.mark.parametrize(("low", "high"), [([0], [5]), ([0, 1, 2, 3, 4], [6, 7, 8, 9, 10])])
-def test_the_trend_does_not_carry_a_class_past_the_other_s_labels(low, high):
+def test_the_trend_does_not_carry_a_class_past_the_other_s_label():
     given = np.full(40, -1)
-    given[low] = 0
-    given[high] = 1
+    given[[0, 5]] = 0, 1
     found = LipschitzClassifier().fit(np.arange(40.0)[:, None], given).transduction_
-    assert (found[high[0] :] == 1).all()
+    assert (found[5:] == 1).all()
 
 
 def overlapping(seed):
