@@ -15,7 +15,7 @@ from lipbook._checks import Floats
 from lipbook._machine import require_memory
 
 _MOST_AXES = 32  # Chosen on the data sets that benchmarks/labelled_sets.py lists for tuning.
-_MOST_DECOMPOSED = 200  # With more rows and columns, it is quicker to seek the leading axes alone.
+_SUBSPACE = 100  # Up to so many rows or columns, the axes are exact. Beyond, they are estimates.
 _BYTES_PER_ENTRY = 48  # Of a coordinate or a direction, with the copies that finding them makes.
 
 
@@ -27,24 +27,27 @@ class Axes:
     """
 
     def __init__(self, points: Any) -> None:
-        from sklearn.decomposition import PCA  # It takes a second to import.
-        from sklearn.preprocessing import StandardScaler
+        from sklearn.preprocessing import StandardScaler  # It takes a second to import.
+        from sklearn.utils.extmath import randomized_svd
 
-        n, d = points.shape
         # Hashed words leave most columns empty, and those would take most of the time.
-        is_sparse = sparse.issparse(points)
-        used = np.unique(points.indices) if is_sparse else np.arange(d)
+        d = points.shape[1]
+        used = np.unique(points.indices) if sparse.issparse(points) else np.arange(d)
         table = points[:, used]
-        if is_sparse and len(used) <= _MOST_DECOMPOSED:
-            table = table.toarray()
-        count = min(_MOST_AXES, n - 1, len(used))
-        needed = _BYTES_PER_ENTRY * count * sum(table.shape)
-        require_memory(needed, "The axes", "Use fewer columns.")
-        is_small = min(table.shape) <= _MOST_DECOMPOSED and not sparse.issparse(table)
-        pca = PCA(count, svd_solver="full" if is_small else "arpack", random_state=0)
-        self.coordinates: Floats = pca.fit_transform(table)
-        self.directions: Floats = np.zeros((d, count))
-        self.directions[used] = pca.components_.T
+        width = min(_SUBSPACE, *table.shape)
+        needed = _BYTES_PER_ENTRY * width * sum(table.shape)
+        require_memory(needed, "The axes", "Use fewer rows or columns.")
+
+        # First a subspace, as centring would fill in a sparse table. ARPACK needs none, but it can
+        # break down where many axes are equally long.
+        _, _, basis = randomized_svd(table, width, n_oversamples=0, random_state=0)
+        centred = table @ basis.T
+        centred -= centred.mean(axis=0)
+        _, _, axes = np.linalg.svd(centred, full_matrices=False)
+        leading = axes[:_MOST_AXES].T
+        self.coordinates: Floats = centred @ leading
+        self.directions: Floats = np.zeros((d, leading.shape[1]))
+        self.directions[used] = basis.T @ leading
 
         column_variances = StandardScaler(with_mean=False).fit(table).var_
         along_columns = np.sqrt(column_variances).sum()

@@ -43,6 +43,13 @@ def test_empty_columns_change_no_length(width):
     assert_allclose(Axes(padded).length(padded), Axes(X).length(X))
 
 
+def test_the_leading_axes_of_a_wide_table_are_found():
+    X = 50 + np.random.default_rng(0).normal(size=(400, 300)) / np.arange(1, 301)
+    _, directions = np.linalg.eigh(np.cov(X.T))
+    cosines = directions[:, ::-1][:, :32].T @ Axes(X).directions
+    assert_allclose(abs(cosines), np.eye(32), atol=1e-3)
+
+
 def test_many_small_differences_outweigh_one_column_with_a_long_tail():
     rng = np.random.default_rng(0)
     y = np.arange(400) % 2
