@@ -14,6 +14,7 @@ from lipbook import _machine
 from lipbook.domains import Box
 from lipbook.graphs import geometric_graph
 from lipbook.plaplace import driver, elimination, krylov, newton, ordering, secant, solve_p_laplace
+from tests import keyboard
 
 
 def forbid(monkeypatch, name):
@@ -288,7 +289,7 @@ def test_ctrl_c_stops_the_compiled_loops(module, name, monkeypatch):
     progress = []
 
     def after_ctrl_c(*arguments):
-        signal.raise_signal(signal.SIGINT)
+        keyboard.press_ctrl_c()
         interrupted.wait()
         progress.append(loop(*arguments))
         return progress[-1]
@@ -317,7 +318,7 @@ def test_ctrl_c_stops_the_iteration(p, monkeypatch):
     def after_ctrl_c(*arguments):
         calls.append(loop(*arguments))
         if len(calls) == 1:
-            signal.raise_signal(signal.SIGINT)
+            keyboard.press_ctrl_c()
             interrupted.wait()
 
     W = geometric_graph(Box().sample(200, rng=0), 0.2)

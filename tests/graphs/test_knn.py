@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 import lipbook as lb
 from lipbook.graphs import as_graph
 from lipbook.graphs.neighbours import nearest
+from tests import keyboard
 
 
 def distances(points):
@@ -100,7 +101,7 @@ def test_ctrl_c_drops_the_rest_of_the_search(d, monkeypatch):
     def press_ctrl_c(count):
         answered.append(count)
         if first_batch.acquire(blocking=False):
-            signal.raise_signal(signal.SIGINT)
+            keyboard.press_ctrl_c()
         interrupted.wait()
 
     before = set(threading.enumerate())
