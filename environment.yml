@@ -2,15 +2,9 @@
 name: lipbook
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python>=3.11,<3.15
-  - numpy>=2.0
-  - scipy>=1.15
-  - numba>=0.60,<0.69
-  - scikit-learn>=1.6
-  - pandas>=2.2.2
-  - matplotlib-base>=3.9
-  - shapely>=2.1
+  - python=3.15
   - pip
   - pip:
-      # pyproject.toml lists the rest, all of it available as wheels.
+      # pyproject.toml lists the libraries, all of them available as wheels.
+      - --constraint constraints.txt
       - --editable .[dev]

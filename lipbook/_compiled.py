@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -20,8 +20,6 @@ from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from lipbook._garbage import collector_paused
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 ONE = np.uint64(1)  # Adding a plain 1 to an unsigned integer would make it a signed one.
 
@@ -59,7 +57,7 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Return ``function``, compiled on first use and kept on disk where that is possible."""
     # Numba files its result under this name, and by itself notices no edit in another file.
     function.__qualname__ += f"_{_checksum():x}"
@@ -69,12 +67,12 @@ def compiled(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Return ``function`` as it is, but let compiled code use it, at no cost for the call."""
     return register_jitable(forceinline=True, no_cfunc_wrapper=True)(function)
 
 
-def pasted(function: Function) -> Function:
+def pasted[Function: Callable[..., Any]](function: Function) -> Function:
     """Return ``function`` for compiled code to use, like `inlined`, and just as fast.
 
     Numba pastes its body into each caller, and does not compile it alone. That shortens the first

@@ -8,15 +8,12 @@ Ctrl-C, so each call must be short, or watch a flag.
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from itertools import pairwise
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
 from lipbook._checks import Indices, Mask
 from lipbook._machine import cores
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _SMALLEST_BLOCK = 250_000  # Scanning fewer entries of a graph is quicker than starting a thread.
 _LARGEST_BLOCK = 25_000_000  # Scanning more would keep Ctrl-C waiting.
@@ -26,7 +23,7 @@ _BLOCKS_PER_CORE = 4  # With several, no core idles for long while another finis
 _POLL = 0.2  # Seconds. On Windows, only a wait with a time limit sees Ctrl-C.
 
 
-def in_threads(
+def in_threads[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], stop: Mask | None = None
 ) -> list[Result]:
     """Return ``[function(item) for item in items]``, computed on all cores.
@@ -53,7 +50,7 @@ def in_threads(
     return [call.result() for call in calls]
 
 
-def in_stoppable_threads(
+def in_stoppable_threads[Item, Result](
     function: Callable[[Item, Mask], Result], items: Iterable[Item], entries: float
 ) -> list[Result]:
     """Return ``[function(item, stop) for item in items]``, for calls that may each take long.
@@ -99,7 +96,7 @@ class Team:
         self._helpers.shutdown()
 
 
-def interruptibly(call: Callable[[], Result], size: int) -> Result:
+def interruptibly[Result](call: Callable[[], Result], size: int) -> Result:
     """Return the result of a call into NumPy or SciPy that works on ``size`` numbers.
 
     Such a call watches no flag. So a long one runs in another thread, and Ctrl-C abandons it.

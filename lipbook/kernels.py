@@ -220,7 +220,7 @@ def as_profile(kernel: KernelLike) -> Profile:
     if not callable(kernel):
         raise ValueError(f"a kernel is a name, a Kernel or a function of t, not {kernel!r}")
     if kernel in _BUILT_IN.values():  # As in kernel=gaussian, without the brackets.
-        return _named(kernel.__name__)  # type: ignore[union-attr]
+        return _named(kernel.__name__)
     return kernel
 
 

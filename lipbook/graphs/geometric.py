@@ -95,7 +95,7 @@ def _scaled_distances(points: Floats, h: float) -> Graph:
 
     def scratch_for(block: Block) -> _Scratch:
         first, last = block
-        return _new_scratch(candidates[first:last].max(), d)
+        return _new_scratch(int(candidates[first:last].max()), d)
 
     degree = np.empty(n, dtype=np.int64)
 
@@ -105,12 +105,12 @@ def _scaled_distances(points: Floats, h: float) -> Graph:
     if work[-1] > _LONG_COUNT:
         _require_room_by_sample(count, cells, degree, work[-1])
     in_stoppable_threads(count, blocks, work[-1])
-    entries = degree.sum()
+    entries = int(degree.sum())
     _require_room(entries)
 
     indptr = np.zeros(n + 1, dtype=_index_type(entries))
     indptr[1:] = np.cumsum(degree)
-    indices = np.empty(entries, dtype=indptr.dtype)
+    indices = np.empty(entries, dtype=_index_type(entries))
     t = np.empty(entries)
 
     def fill(block: Block, stop: Mask) -> None:

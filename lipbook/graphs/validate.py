@@ -13,7 +13,7 @@ from lipbook._machine import require_memory
 from lipbook._threads import interruptibly
 from lipbook.graphs.symmetry import is_clean
 
-Graph: TypeAlias = sparse.csr_array
+Graph: TypeAlias = sparse.csr_array  # noqa: UP040 (one made by `type` could not be called)
 GraphLike = Any  # Any SciPy sparse array or matrix, or a dense array.
 
 # Twin weights that were computed separately, such as by D @ W @ D, differ in their last digits.

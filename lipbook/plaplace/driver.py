@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +17,6 @@ from lipbook.plaplace.iteration import list_edges, solve_linear
 from lipbook.plaplace.krylov import NotSolved
 from lipbook.plaplace.newton import Guess, follow_newton, has_tiny_rises
 from lipbook.plaplace.secant import follow_secants, refine
-
-Result = TypeVar("Result")
 
 _SMALL_WORK = 1e9  # Elimination does so many multiplications in a quarter of a second.
 # The iteration's steps go with the hops from the labels to the farthest vertex. It takes as long as
@@ -219,7 +216,7 @@ def _iterate(rows: Graph, labels: Floats, sources: Floats, p: float) -> Floats |
     return _attempt(run)
 
 
-def _attempt(iteration: Callable[[Mask], Result]) -> Result | None:
+def _attempt[Result](iteration: Callable[[Mask], Result]) -> Result | None:
     """Return the result of an iteration, or None if it fails. Ctrl-C sets the flag that it gets."""
     stop = np.zeros(1, dtype=bool)
     try:

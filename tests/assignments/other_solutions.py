@@ -252,7 +252,7 @@ def compare(a, b):
 
 def classify(X, labeled, classes):
     """A spanning tree joins the pieces, and each class gets a solve of its own."""
-    D = spatial.distance_matrix(*[preprocessing.minmax_scale(X)] * 2) + 1e-9
+    D = spatial.distance.cdist(*[preprocessing.minmax_scale(X)] * 2) + 1e-9
     near = np.sort(D)[:, [6]] >= D
     edges = near | (sparse.csgraph.minimum_spanning_tree(D).toarray() > 0)
     W = sparse.csr_array(np.where(edges | edges.T, D**-4, 0) * (1 - np.eye(len(X))))
